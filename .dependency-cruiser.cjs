@@ -1,0 +1,58 @@
+/** What each folder of src/ may import, besides itself. */
+const base = ["core", "project"];
+const kinds = ["guards", "agent", "policy", "matrix"];
+const services = [...base, ...kinds, "history", "report", "runner"];
+const layers = {
+  core: [],
+  project: ["core"],
+  guards: base,
+  agent: base,
+  policy: base,
+  matrix: [...base, "policy", "agent"],
+  history: base,
+  report: base,
+  runner: services,
+  server: services,
+  demo: services,
+  cli: [...services, "server", "demo"],
+};
+
+module.exports = {
+  forbidden: [
+    ...Object.entries(layers).map(([folder, allowed]) => ({
+      name: `${folder}-imports`,
+      severity: "error",
+      from: { path: `^src/${folder}/` },
+      to: { path: "^src/", pathNot: `^src/(${[folder, ...allowed].join("|")})/` },
+    })),
+    {
+      name: "matrix-uses-other-kinds-through-index",
+      severity: "error",
+      from: { path: "^src/matrix/" },
+      to: { path: "^src/(policy|agent)/", pathNot: "^src/(policy|agent)/index\\.ts$" },
+    },
+    {
+      name: "library-leaves-out-cli-and-demo",
+      severity: "error",
+      from: { path: "^src/index\\.ts$" },
+      to: { path: "^src/(cli|demo)/" },
+    },
+    {
+      name: "core-does-no-io",
+      severity: "error",
+      from: { path: "^src/core/" },
+      to: { dependencyTypes: ["core"] },
+    },
+    {
+      name: "no-cycles",
+      severity: "error",
+      from: {},
+      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+    },
+  ],
+  options: {
+    doNotFollow: { path: "node_modules" },
+    exclude: { path: "\\.test\\.ts$|/testing/" },
+    tsPreCompilationDeps: true,
+  },
+};

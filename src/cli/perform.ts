@@ -1,0 +1,81 @@
+import { describeError } from "../core/errors.ts";
+import { EXIT, exitCode } from "../core/exit-code.ts";
+import type { KindName, Plan, Run } from "../core/run.ts";
+import { checkReportFiles, writeReport } from "../report/index.ts";
+import { renderPlan, renderTerminal } from "../report/terminal.ts";
+import type { RunRequest } from "../runner/context.ts";
+import type { KindOptions } from "../runner/kinds.ts";
+import { plan } from "../runner/plan.ts";
+import { run } from "../runner/run.ts";
+import type { RunFlags } from "./flags.ts";
+import { divertOtherOutput, print, printJson, tell } from "./output.ts";
+import { progressBar } from "./progress-bar.ts";
+
+/** Aborts on the first Ctrl-C or SIGTERM. A second one ends the process at once. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  const interrupt = () => {
+    if (controller.signal.aborted) process.exit(EXIT.unproven);
+    tell("\nStopping and cleaning up. Press Ctrl-C again to quit now.");
+    controller.abort();
+  };
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  return controller.signal;
+}
+
+export async function runWithProgress<K extends KindName>(request: RunRequest<K>): Promise<Run> {
+  const bar = progressBar();
+  divertOtherOutput();
+  return run({ ...request, onProgress: bar.update }).finally(bar.stop);
+}
+
+/** Prints runs, writes their reports and sets the exit code. An array prints as an array. */
+export async function present(outcome: Run | Run[], flags: RunFlags): Promise<void> {
+  const runs = [outcome].flat();
+  if (flags.json) printJson(outcome);
+  else print(runs.map((each) => renderTerminal(each)).join("\n\n"));
+  process.exitCode = exitCode(...runs);
+  for (const file of flags.report ?? []) {
+    // A report that cannot be written stops no other, and hides no failure.
+    await writeReport(outcome, file).then(
+      () => tell(`Wrote ${file}`),
+      (error) => {
+        tell(describeError(error));
+        process.exitCode ||= EXIT.badInput;
+      },
+    );
+  }
+}
+
+function requestOf<K extends KindName>(kind: K, flags: RunFlags, options: KindOptions[K]) {
+  const { config, env, only, baseline } = flags;
+  return { kind, options, config, env, only, baseline };
+}
+
+/** The whole of a command that makes one run. */
+export async function performRun<K extends KindName>(
+  kind: K,
+  flags: RunFlags,
+  options: KindOptions[K],
+): Promise<Run> {
+  checkReportFiles(flags.report ?? []);
+  const made = await runWithProgress({
+    ...requestOf(kind, flags, options),
+    signal: interruption(),
+  });
+  await present(made, flags);
+  return made;
+}
+
+/** The whole of a `plan` command. */
+export async function performPlan<K extends KindName>(
+  kind: K,
+  flags: RunFlags,
+  options: KindOptions[K],
+): Promise<Plan> {
+  divertOtherOutput();
+  const planned = await plan(requestOf(kind, flags, options));
+  if (flags.json) printJson(planned);
+  else print(renderPlan(kind, planned));
+  return planned;
+}

@@ -1,0 +1,29 @@
+import { closest, distance } from "fastest-levenshtein";
+
+/** "1 case", "1,200 cases". */
+export function count(n: number, one: string, many = `${one}s`): string {
+  return `${n.toLocaleString("en-US")} ${n === 1 ? one : many}`;
+}
+
+/** "312 B", "1.2 KiB", "64 MiB". */
+export function formatBytes(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${["B", "KiB", "MiB", "GiB"][power]}`;
+}
+
+/** A hint for a misspelt name: the nearest known one, or else the choices. */
+export function suggest(name: string, known: readonly string[]): string | undefined {
+  if (known.length === 0) return undefined;
+  const lower = known.map((candidate) => candidate.toLowerCase());
+  const near = closest(name.toLowerCase(), lower);
+  const nearest = known[lower.indexOf(near)];
+  if (distance(name.toLowerCase(), near) <= Math.max(2, name.length / 3)) {
+    return `Did you mean "${nearest}"?`;
+  }
+  return known.length <= 20 ? `Use one of: ${known.join(", ")}.` : `The nearest is "${nearest}".`;
+}
+
+/** One POSIX shell word that stands for exactly this text. */
+export function shellQuote(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

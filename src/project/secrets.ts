@@ -1,0 +1,123 @@
+import { exec } from "node:child_process";
+import { resolve } from "node:path";
+import { promisify } from "node:util";
+import { isRecord } from "../core/collections.ts";
+import { type Location, MustdenyError, messageOf } from "../core/errors.ts";
+import { readText } from "./files.ts";
+
+const COMMAND_TIMEOUT_MS = 30_000;
+/** A process for every request would swamp a vault, so a command's answer serves this long. */
+const COMMAND_REUSE_MS = 5_000;
+/** Shorter secrets occur inside ordinary words, so they are scrubbed only as whole words. */
+const DISTINCTIVE_LENGTH = 8;
+const MASK = "[secret]";
+
+/** The config key that holds a reference, for the message if it cannot be resolved. */
+export interface SecretPlace {
+  key: string;
+  locate(): Location;
+}
+
+/** Resolves secret references, and remembers each value so that it can be scrubbed. */
+export interface Secrets {
+  /** The current value of `env:NAME`, `file:PATH` or `cmd:COMMAND`. */
+  resolve(reference: string, place?: SecretPlace): Promise<string>;
+  /** Marks as secret a value that came some other way, such as a token from a login. */
+  remember(value: string): void;
+  /** A copy of JSON-like data with every remembered value masked, in keys too. */
+  scrub<T>(data: T): T;
+}
+
+function spellings(value: string): string[] {
+  const bytes = Buffer.from(value);
+  const encoded = [bytes.toString("base64").replace(/=+$/, ""), bytes.toString("base64url")];
+  return [
+    value,
+    JSON.stringify(value).slice(1, -1),
+    encodeURIComponent(bytes.toString()),
+    ...(value.length >= DISTINCTIVE_LENGTH ? encoded : []),
+  ];
+}
+
+function patternOf(values: Set<string>): RegExp {
+  const alternatives = [...values]
+    .sort((a, b) => b.length - a.length)
+    .map((value) => {
+      const literal = value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+      return value.length >= DISTINCTIVE_LENGTH ? literal : `(?<!\\w)${literal}(?!\\w)`;
+    });
+  return new RegExp(alternatives.join("|"), "g");
+}
+
+function mask(data: unknown, pattern: RegExp): unknown {
+  if (typeof data === "string") return data.replace(pattern, MASK);
+  if (Array.isArray(data)) return data.map((item) => mask(item, pattern));
+  if (!isRecord(data)) return data;
+  return Object.fromEntries(
+    Object.entries(data).map(([key, value]) => [
+      key.length >= DISTINCTIVE_LENGTH ? key.replace(pattern, MASK) : key,
+      mask(value, pattern),
+    ]),
+  );
+}
+
+/** `directory` is the config's folder: files are read, and commands run, from there. */
+export function createSecrets(directory: string): Secrets {
+  const known = new Set<string>();
+  const masked = new Set<string>();
+  const recent = new Map<string, Promise<string>>();
+
+  function runCommand(command: string): Promise<string> {
+    const options = { cwd: directory, timeout: COMMAND_TIMEOUT_MS };
+    const output =
+      recent.get(command) ??
+      promisify(exec)(command, options)
+        .then(
+          ({ stdout }) => stdout,
+          // What a failed command printed may be the secret, so only its status is told.
+          ({ killed, code }) => {
+            throw new Error(killed ? "timed out" : `exited with status ${code}`);
+          },
+        )
+        .finally(() => setTimeout(() => recent.delete(command), COMMAND_REUSE_MS).unref());
+    recent.set(command, output);
+    return output;
+  }
+
+  async function read(reference: string): Promise<string> {
+    const name = reference.slice(reference.indexOf(":") + 1).trim();
+    if (reference.startsWith("cmd:")) return runCommand(name);
+    if (reference.startsWith("file:")) {
+      try {
+        return readText(resolve(directory, name));
+      } catch (cause) {
+        throw new Error("cannot be read", { cause });
+      }
+    }
+    const value = process.env[name];
+    if (value === undefined) throw new Error("is not set");
+    return value;
+  }
+
+  function remember(value: string): void {
+    if (!value || known.has(value)) return;
+    known.add(value);
+    for (const spelling of spellings(value)) masked.add(spelling);
+  }
+
+  return {
+    remember,
+    async resolve(reference, place) {
+      try {
+        const value = (await read(reference)).trim();
+        if (!value) throw new Error("is empty");
+        remember(value);
+        return value;
+      } catch (cause) {
+        const message = `${place?.key ?? "The config"} reads ${reference}, which ${messageOf(cause)}.`;
+        throw new MustdenyError("secret", message, { location: place?.locate() });
+      }
+    },
+    scrub: <T>(data: T) => (masked.size === 0 ? data : (mask(data, patternOf(masked)) as T)),
+  };
+}
