@@ -1,0 +1,35 @@
+import { groupBy } from "../core/collections.ts";
+import type { Gap, Result, Run } from "../core/run.ts";
+
+/** Results that say the same thing of different targets. `lead` speaks for them all. */
+export interface Finding {
+  lead: Result;
+  results: Result[];
+}
+
+/** Up to this many alike results are each shown whole, with their own reproduce command. */
+const SHOWN_APART = 3;
+
+function rank({ verdict, accepted }: Result): number {
+  return verdict === "inconclusive" ? 2 : accepted ? 1 : 0;
+}
+
+export function label({ verdict, accepted }: Result): string {
+  return accepted ? "ACCEPTED" : verdict.toUpperCase();
+}
+
+/** What did not pass: failures, accepted ones, then inconclusive results, with repeats grouped. */
+export function findings({ results }: Pick<Run, "results">): Finding[] {
+  const ranked = results.filter((r) => r.verdict !== "pass").sort((a, b) => rank(a) - rank(b));
+  const alike = groupBy(ranked, (r) =>
+    JSON.stringify([rank(r), r.probe, r.class, r.expected, r.actual, r.accepted?.reason]),
+  );
+  return [...alike.values()]
+    .flatMap((group) => (group.length > SHOWN_APART ? [group] : group.map((one) => [one])))
+    .map((group) => ({ lead: group[0] as Result, results: group }));
+}
+
+/** Gaps that share a reason, the most common first. */
+export function gapsByReason(gaps: Gap[]): [reason: string, gaps: Gap[]][] {
+  return [...groupBy(gaps, ({ reason }) => reason)].sort((a, b) => b[1].length - a[1].length);
+}
