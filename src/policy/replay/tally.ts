@@ -1,0 +1,107 @@
+import type { Decision } from "../cedar/request.ts";
+
+/** A line of a log. */
+export interface Place {
+  file: string;
+  line: number;
+}
+
+/** One logged event. */
+export interface Example extends Place {
+  time?: string;
+  correlationId?: string;
+  principal: string;
+  action: string;
+  resource: string;
+  /** In Cedar's JSON form. An integer beyond 2^53 is shown as text. */
+  context: Record<string, unknown>;
+  /** The tool call, where a gateway profile converted one. */
+  arguments?: unknown;
+  claims?: unknown;
+  logged?: Decision;
+}
+
+/** Events of one kind, with the first few in the log. */
+export interface Group {
+  count: number;
+  examples: Example[];
+}
+
+/** What a request is grouped by. */
+export interface RequestClass {
+  principalType: string;
+  action: string;
+  /** The resource; or its type alone, where the log names too many resources to list. */
+  resource: string;
+}
+
+export interface ChangeGroup extends Group, RequestClass {
+  direction: "allowToDeny" | "denyToAllow";
+  /** The ids of the deciding rules under each policy. Empty for a default deny. */
+  activeRules: string[];
+  draftRules: string[];
+}
+
+export interface DriftGroup extends Group, RequestClass {
+  logged: Decision;
+  /** The active rules that decide otherwise. */
+  activeRules: string[];
+}
+
+export interface UnknownGroup extends Group {
+  rule: string;
+  /** Such as `context.args.amount`. */
+  lacks: string;
+}
+
+export interface UnreadableGroup {
+  reason: string;
+  count: number;
+  /** The first hundred. */
+  places: Place[];
+}
+
+/** What one rule did over the events that could be decided. */
+export interface RuleUse {
+  /** Its head and conditions held. */
+  matched: number;
+  /** It was among the reasons for the decision. */
+  decided: number;
+  /** It could not be evaluated, and was skipped. */
+  errors: number;
+  /** Of those, the events that ended allowed. For a forbid, each is a hole. */
+  errorsAllowed: number;
+  firstError?: Place & { message: string };
+}
+
+export interface Counts {
+  /** Readable decisions in the window that pass the filters: the sum of the next five. */
+  events: number;
+  unchanged: number;
+  allowToDeny: number;
+  denyToAllow: number;
+  unknown: number;
+  drift: number;
+  unreadable: number;
+  /** Recognised lines that are no decision. */
+  skipped: number;
+  /** Decisions outside the window or the filters. */
+  filtered: number;
+  /** Events that the referee decided again. */
+  refereed: number;
+}
+
+/** What a replay, or a shard of one, found. Plain JSON; see `mergeTallies`. */
+export interface Tally {
+  format: 1;
+  counts: Counts;
+  /** The times of the earliest and the latest event. */
+  span?: { from: string; to: string };
+  changes: ChangeGroup[];
+  drift: DriftGroup[];
+  unknown: UnknownGroup[];
+  unreadable: UnreadableGroup[];
+  /** One entry for each rule, in the order of the job's rules. */
+  rules: { active: RuleUse[]; draft: RuleUse[] };
+  interrupted: boolean;
+}
