@@ -27,3 +27,13 @@ export function suggest(name: string, known: readonly string[]): string | undefi
 export function shellQuote(text: string): string {
   return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }
+
+/** One line in which no character can move the cursor, reorder text or make XML invalid. */
+export function printable(text: string): string {
+  return text
+    .replace(/\r?\n|\t/g, " ")
+    .replace(
+      /[\p{Cc}\p{Cs}\p{Bidi_Control}\p{Zl}\p{Zp}\uFFFE\uFFFF]/gu,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+}

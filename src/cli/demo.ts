@@ -1,0 +1,69 @@
+import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { Argument, type Command } from "commander";
+import { EXIT } from "../core/exit-code.ts";
+import { KINDS, type KindName, type Run } from "../core/run.ts";
+import type { DemoPart } from "../demo/part.ts";
+import { checkReportFiles } from "../report/index.ts";
+import { renderOutcome } from "../report/terminal.ts";
+import { repeatable } from "./flags.ts";
+import { print, tell } from "./output.ts";
+import { interruption, present, runWithProgress } from "./perform.ts";
+
+const DEFAULT_REPORT = "mustdeny-demo.html";
+
+const parts: Record<KindName, () => Promise<{ demo: DemoPart }>> = {
+  guards: () => import("../demo/guards.ts"),
+  agent: () => import("../demo/agent.ts"),
+  policy: () => import("../demo/policy.ts"),
+  matrix: () => import("../demo/matrix.ts"),
+};
+
+/** Each part runs from a temporary folder of its own, so that its paths are short. */
+async function runParts(kinds: readonly KindName[], mended: boolean): Promise<Run[]> {
+  const signal = interruption();
+  const home = process.cwd();
+  const root = await mkdtemp(join(tmpdir(), "mustdeny-demo-"));
+  const runs: Run[] = [];
+  try {
+    for (const kind of kinds) {
+      if (signal.aborted) break;
+      tell(`Running ${kind} on the sample system, ${mended ? "mended" : "with planted faults"}...`);
+      await mkdir(join(root, kind));
+      process.chdir(join(root, kind));
+      const { demo } = await parts[kind]();
+      const directory = process.cwd();
+      runs.push(
+        ...(await demo({ mended, directory, run: (each) => runWithProgress({ ...each, signal }) })),
+      );
+    }
+  } finally {
+    process.chdir(home);
+    await rm(root, { recursive: true, force: true });
+  }
+  return runs;
+}
+
+export function define(command: Command): void {
+  command
+    .addArgument(new Argument("[kind...]", "only these kinds").choices(KINDS))
+    .option("--mended", "switch the planted faults off")
+    .option("--json", "print the Runs, and nothing else, on standard output")
+    .option("--report <file>", `write this report (default: ${DEFAULT_REPORT})`, repeatable)
+    .action(async (kinds: KindName[], flags: { mended?: true; json?: true; report?: string[] }) => {
+      const { mended = false, json, report = [DEFAULT_REPORT] } = flags;
+      checkReportFiles(report);
+      const runs = await runParts(kinds.length > 0 ? [...new Set(kinds)] : KINDS, mended);
+      await present(runs, { json, report: report.map((file) => resolve(file)) });
+      if (!json) {
+        const next = mended
+          ? "Next: `mustdeny init --spec openapi.yaml` writes a config for your own API."
+          : "These faults were planted. `mustdeny demo --mended` shows the same system without them.";
+        print(["", ...runs.map(renderOutcome), "", next].join("\n"));
+      }
+      // Finding the planted faults is the demo's success.
+      const interrupted = runs.some(({ status }) => status === "interrupted");
+      if (!mended && !interrupted && process.exitCode === EXIT.failed) process.exitCode = 0;
+    });
+}

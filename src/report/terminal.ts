@@ -1,0 +1,106 @@
+import { groupBy } from "../core/collections.ts";
+import { exitCode } from "../core/exit-code.ts";
+import type { Gap, KindName, Plan, Run } from "../core/run.ts";
+import { count, printable } from "../core/words.ts";
+import { type Finding, findings, gapsByReason, label } from "./findings.ts";
+import { kindReports } from "./kinds/index.ts";
+import {
+  baselineBlocks,
+  countsLine,
+  coverageLine,
+  doubts,
+  explain,
+  outcomeWord,
+  runTitle,
+} from "./summary.ts";
+import { hang, paint, renderBlock, some, table } from "./terminal-text.ts";
+
+const INDENT = "      ";
+const MOST_FAILURES = 50;
+const MOST_INCONCLUSIVE = 12;
+const MOST_GAP_REASONS = 8;
+const COLOURS = { 0: "green", 1: "red", 3: "yellow" } as const;
+
+function renderFinding(run: Run, { lead, results }: Finding): string {
+  const word = label(lead);
+  const badge = `${paint(["bold", word === "FAIL" ? "red" : "yellow"], word)}  `;
+  const others = results
+    .slice(1)
+    .map(({ probe, target }) => (target === lead.target ? probe : target));
+  const { reproduce } = lead.evidence;
+  return [
+    hang(badge, `${lead.probe}  ${lead.target}`, word.length + 2),
+    ...explain(run, lead).map((line) => hang(INDENT, line)),
+    // A command is for pasting, so it is never wrapped.
+    ...(reproduce ? [`${INDENT}reproduce: ${printable(reproduce)}`] : []),
+    ...(others.length > 0
+      ? [hang(INDENT, `the same on ${others.length} more: ${some(others, 5).join(", ")}`)]
+      : []),
+  ].join("\n");
+}
+
+function renderFindings(run: Run): string[] {
+  return [...groupBy(findings(run), ({ lead }) => lead.verdict)].flatMap(([verdict, list]) => {
+    const most = verdict === "fail" ? MOST_FAILURES : MOST_INCONCLUSIVE;
+    const shown = list.slice(0, most).map((finding) => renderFinding(run, finding));
+    const left = list.slice(most).flatMap(({ results }) => results).length;
+    const more = `${count(left, `more ${verdict} result`)}: see --report FILE or --json.`;
+    return left > 0 ? [...shown, more] : shown;
+  });
+}
+
+function renderGaps(gaps: Gap[], most: number): string[] {
+  const reasons = gapsByReason(gaps);
+  if (reasons.length === 0) return [];
+  const lines = reasons.slice(0, most).flatMap(([reason, alike]) => {
+    const targets = [...new Set(alike.map(({ target }) => target))];
+    const hint = alike.find((gap) => gap.hint)?.hint;
+    return [
+      hang(`${String(alike.length).padStart(5)}  `, reason),
+      paint("dim", hang(`${INDENT} `, some(targets, 2).join(", "))),
+      ...(hint ? [hang(`${INDENT} to cover: `, hint)] : []),
+    ];
+  });
+  const left = reasons.length - most;
+  if (left > 0) lines.push(`${INDENT} ${count(left, "more reason")}: see --json.`);
+  return [[paint("bold", "Not probed"), ...lines].join("\n")];
+}
+
+function renderWarnings(warnings: string[] = []): string[] {
+  const lines = some(warnings, 20).map((warning) => hang("warning: ", warning));
+  return lines.length > 0 ? [lines.join("\n")] : [];
+}
+
+/** One line: the outcome, the counts and the coverage. */
+export function renderOutcome(run: Run): string {
+  const word = outcomeWord(run);
+  const coverage = coverageLine(run.coverage, kindReports[run.kind].unit(run));
+  const badge = `${paint(["bold", COLOURS[exitCode(run)]], word)}  `;
+  return hang(badge, `${runTitle(run)}: ${countsLine(run)}; ${coverage}`, word.length + 2);
+}
+
+/** Failures first, then the kind's own facts and the gaps, and last the counts and coverage. */
+export function renderTerminal(run: Run): string {
+  const blocks = [...kindReports[run.kind].blocks(run, "terminal"), ...baselineBlocks(run)];
+  return [
+    ...renderFindings(run),
+    ...blocks.map(renderBlock),
+    ...renderGaps(run.coverage.gaps, MOST_GAP_REASONS),
+    ...renderWarnings(run.warnings),
+    [...doubts(run).map((doubt) => hang("", doubt)), renderOutcome(run)].join("\n"),
+  ].join("\n\n");
+}
+
+export function renderPlan(kind: KindName, { probes, coverage, warnings }: Plan): string {
+  const rows = [...groupBy(probes, ({ probe }) => probe)].map(([probe, planned]) => [
+    probe,
+    planned.length === 1 ? (planned[0]?.target ?? "") : count(planned.length, "target"),
+  ]);
+  const covered = coverageLine(coverage, kindReports[kind].unit({}));
+  return [
+    ...(rows.length > 0 ? [[paint("bold", "Planned"), ...table(rows)].join("\n")] : []),
+    ...renderGaps(coverage.gaps, 2 * MOST_GAP_REASONS),
+    ...renderWarnings(warnings),
+    `${kind} plan: ${count(probes.length, "probe")}; ${covered}. No probe was sent.`,
+  ].join("\n\n");
+}
