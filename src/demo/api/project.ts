@@ -1,0 +1,54 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { stringify } from "yaml";
+import { ALLOWED_ORIGIN } from "./edge.ts";
+import { CONTROL_URL } from "./fetcher.ts";
+import type { SampleApi } from "./index.ts";
+import { openApiDocument } from "./openapi.ts";
+import { RATE_LIMIT } from "./routes/account.ts";
+
+function guardsSection({ url, tokens }: SampleApi) {
+  const account = (name: "a" | "b", team: string) => ({
+    probe: true,
+    tokens: Object.fromEntries(
+      Object.keys(tokens[name]).map((kind) => [kind, `file:tokens/${name}-${kind}`]),
+    ),
+    owns: [team],
+  });
+  return {
+    spec: "openapi.yaml",
+    url,
+    accounts: { a: account("a", "/teams/red"), b: account("b", "/teams/blue") },
+    fixtures: [
+      { create: "POST /projects", body: { name: "probe-{marker}" } },
+      { create: "POST /projects/{id}/tasks", body: { title: "{marker}" } },
+      { create: "POST /webhooks", body: { name: "{marker}", url: CONTROL_URL } },
+    ],
+    allowWrites: ["POST /previews", "POST /imports", "POST /unfurls", "POST /webhooks/{id}/test"],
+    rateLimits: [
+      { operation: "GET /search", limit: RATE_LIMIT },
+      { operation: "GET /suggestions", limit: RATE_LIMIT },
+    ],
+    cors: { allowed: [ALLOWED_ORIGIN] },
+    ssrf: { control: CONTROL_URL },
+    ceilings: { requestsPerSecond: 2000, concurrency: 8 },
+  };
+}
+
+/**
+ * Writes a config for a running sample API, with its document and tokens, and returns the
+ * config's path. Each key of `changes` replaces that key of the `guards` section.
+ */
+export function writeSampleProject(api: SampleApi, directory: string, changes = {}): string {
+  const write = (name: string, text: string) => writeFileSync(join(directory, name), text);
+  const yaml = (data: object) => stringify(data, { aliasDuplicateObjects: false });
+  mkdirSync(join(directory, "tokens"), { recursive: true });
+  for (const name of ["a", "b"] as const) {
+    for (const [kind, token] of Object.entries(api.tokens[name])) {
+      write(`tokens/${name}-${kind}`, token);
+    }
+  }
+  write("openapi.yaml", yaml(openApiDocument()));
+  write("mustdeny.yaml", yaml({ name: "sample", guards: { ...guardsSection(api), ...changes } }));
+  return join(directory, "mustdeny.yaml");
+}

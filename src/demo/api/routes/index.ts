@@ -1,0 +1,13 @@
+import { accountRoutes } from "./account.ts";
+import { outboundRoutes } from "./outbound.ts";
+import { projectRoutes } from "./projects.ts";
+import { taskRoutes } from "./tasks.ts";
+import { teamRoutes } from "./teams.ts";
+
+export const routes = [
+  ...projectRoutes,
+  ...taskRoutes,
+  ...teamRoutes,
+  ...accountRoutes,
+  ...outboundRoutes,
+];
