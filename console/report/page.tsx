@@ -1,0 +1,8 @@
+import { flushSync } from "react-dom";
+import { createRoot } from "react-dom/client";
+import { Report } from "./report.tsx";
+
+const root = document.getElementById("root");
+const data = document.getElementById("runs")?.textContent;
+// At once, so that the browser never lays out the static markup, which leaves no finding out.
+if (root && data) flushSync(() => createRoot(root).render(<Report runs={JSON.parse(data)} />));

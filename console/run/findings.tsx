@@ -1,0 +1,98 @@
+import { useMemo } from "react";
+import type { Result, Run } from "../../src/core/run.ts";
+import { count } from "../../src/core/words.ts";
+import { type Finding, findings } from "../../src/report/findings.ts";
+import { viewOf } from "../kinds/index.ts";
+import { Fold, Section } from "../parts/layout.tsx";
+import { Paged } from "../parts/paged.tsx";
+import { Badge, toneOf } from "../parts/verdict.tsx";
+import { ResultDetail } from "./result-detail.tsx";
+import { ResultLink } from "./selection.tsx";
+
+function Entry({ run, finding, open }: { run: Run; finding: Finding; open: boolean }) {
+  const { lead, results } = finding;
+  const others = results.length - 1;
+  const summary = (
+    <>
+      <Badge tone={toneOf(lead)} />{" "}
+      <span className="what">
+        <span className="spread">
+          <strong>
+            {lead.target}
+            {others > 0 && <span className="tally"> and {count(others, "other")}</span>}
+          </strong>{" "}
+          <span className="tags">
+            {viewOf(run)
+              .tags?.(lead)
+              .map((tag) => (
+                <span key={tag} className="tag">
+                  {tag}{" "}
+                </span>
+              ))}
+            {lead.probe !== lead.target && <code>{lead.probe}</code>}
+          </span>
+        </span>{" "}
+        <span className="note">
+          {lead.actual}
+          {lead.accepted && ` (${lead.accepted.reason})`}
+        </span>
+      </span>
+    </>
+  );
+  return (
+    <Fold className="finding" summary={summary} open={open}>
+      <ResultDetail run={run} result={lead} />
+      {others > 0 && (
+        <>
+          <h4>The same on each of these</h4>
+          <Paged items={results} size={24} whole>
+            {(shown) => (
+              <ul className="targets">
+                {shown.map((result) => (
+                  <li key={result.id}>
+                    <ResultLink result={result} />
+                  </li>
+                ))}
+              </ul>
+            )}
+          </Paged>
+        </>
+      )}
+    </Fold>
+  );
+}
+
+const GROUPS = [
+  { tone: "fail", title: "Failures" },
+  { tone: "inconclusive", title: "Inconclusive", note: "Nothing was proven either way." },
+  { tone: "accepted", title: "Accepted failures", note: "The config says these do not block." },
+];
+
+/** What did not pass, with repeats grouped. The first failure is open. */
+export function Findings({ run, results }: { run: Run; results: Result[] }) {
+  const found = useMemo(() => findings({ results }), [results]);
+  return GROUPS.map(({ tone, title, note }) => {
+    const items = found.filter(({ lead }) => toneOf(lead) === tone);
+    const total = items.reduce((sum, item) => sum + item.results.length, 0);
+    return (
+      total > 0 && (
+        <Section key={tone} title={title} count={total} note={note}>
+          <Paged items={items} size={tone === "fail" ? 50 : 10} whole>
+            {(shown) => (
+              <div className="list">
+                {shown.map((finding) => (
+                  <Entry
+                    key={finding.lead.id}
+                    run={run}
+                    finding={finding}
+                    open={tone === "fail" && finding === found[0]}
+                  />
+                ))}
+              </div>
+            )}
+          </Paged>
+        </Section>
+      )
+    );
+  });
+}

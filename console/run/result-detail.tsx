@@ -1,0 +1,32 @@
+import { formatLocation } from "../../src/core/errors.ts";
+import type { Result, Run } from "../../src/core/run.ts";
+import { viewOf } from "../kinds/index.ts";
+import { Notice } from "../parts/layout.tsx";
+import { Facts, Lines, Snippet } from "../parts/text.tsx";
+
+/** Everything that is known of one result. */
+export function ResultDetail({ run, result }: { run: Run; result: Result }) {
+  const { Evidence } = viewOf(run);
+  const { location, notes, reproduce } = result.evidence;
+  return (
+    <div className="stack">
+      {result.accepted && (
+        <Notice tone="accepted">
+          <b>Accepted{result.accepted.expires && ` until ${result.accepted.expires}`}:</b>{" "}
+          {result.accepted.reason}
+        </Notice>
+      )}
+      <Facts
+        facts={[
+          ["Expected", result.expected],
+          ["Got", result.actual],
+          ["Class", result.class && <code>{result.class}</code>],
+          ["Defined at", location && <code>{formatLocation(location)}</code>],
+          ["Notes", notes?.length ? <Lines lines={notes} /> : undefined],
+        ]}
+      />
+      <Evidence run={run} result={result} />
+      {reproduce && <Snippet label="Reproduce" text={reproduce} />}
+    </div>
+  );
+}

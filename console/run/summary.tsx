@@ -1,0 +1,83 @@
+import type { Run } from "../../src/core/run.ts";
+import { count } from "../../src/core/words.ts";
+import { viewOf } from "../kinds/index.ts";
+import { Notice } from "../parts/layout.tsx";
+import { Facts, formatDuration, Lines, Time } from "../parts/text.tsx";
+import { Badge, Meter, Sign, TONES, VERDICTS } from "../parts/verdict.tsx";
+import { KIND_WORDS, runName, standing } from "./standing.ts";
+
+function Tiles({ run }: { run: Run }) {
+  const { probed, total } = run.coverage;
+  const accepted = run.results.filter((result) => result.accepted).length;
+  return (
+    <dl className="tiles">
+      {VERDICTS.map((verdict) => (
+        <div key={verdict} className={run.summary[verdict] > 0 ? verdict : "none"}>
+          <dt>
+            <Sign tone={verdict} /> {TONES[verdict].word}
+          </dt>
+          <dd>
+            <b>{run.summary[verdict].toLocaleString("en-US")}</b>
+            {verdict === "fail" && accepted > 0 && ` ${accepted} accepted`}
+          </dd>
+        </div>
+      ))}
+      <div>
+        <dt>Coverage</dt>
+        <dd>
+          <b>{probed.toLocaleString("en-US")}</b> of {count(total, viewOf(run).unit(run))}
+          <Meter
+            parts={[
+              ["pass", probed],
+              ["gap", total - probed],
+            ]}
+          />
+        </dd>
+      </div>
+    </dl>
+  );
+}
+
+export function RunSummary({ run }: { run: Run }) {
+  const { tone, word } = standing(run);
+  const unproven = [
+    ...(run.status === "interrupted" ? ["The run was interrupted before it had finished."] : []),
+    ...(run.results.length === 0 ? ["The run has no results."] : []),
+    ...(run.unproven ?? []),
+  ];
+  return (
+    <div className="stack">
+      <div>
+        <h2>
+          {runName(run)} <Badge tone={tone}>{word}</Badge>
+        </h2>
+        <p className="note">{KIND_WORDS[run.kind].question}</p>
+      </div>
+      <Facts
+        inline
+        facts={[
+          ["Project", run.project],
+          ["Environment", run.environment],
+          ["Started", <Time key="started" at={run.startedAt} />],
+          ["Took", formatDuration(Date.parse(run.finishedAt) - Date.parse(run.startedAt))],
+          ["Commit", run.commit?.replace(/^([0-9a-f]{10})[0-9a-f]+/, "$1")],
+          ["Only", run.only?.join(", ")],
+          ["Run", run.id],
+        ]}
+      />
+      <Tiles run={run} />
+      {unproven.length > 0 && (
+        <Notice tone="inconclusive">
+          <b>Proof is missing</b>
+          <Lines lines={unproven} />
+        </Notice>
+      )}
+      {Boolean(run.warnings?.length) && (
+        <Notice tone="accepted">
+          <b>Warnings</b>
+          <Lines lines={run.warnings} />
+        </Notice>
+      )}
+    </div>
+  );
+}
