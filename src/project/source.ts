@@ -1,14 +1,38 @@
-import { createRequire } from "node:module";
-import { CORE_SCHEMA, loadAll, mergeTag, YAMLException } from "js-yaml";
+import {
+  CORE_SCHEMA,
+  intCoreTag,
+  loadAll,
+  mergeTag,
+  type ScalarTagDefinition,
+  YAMLException,
+} from "js-yaml";
 import { type Location, MustdenyError } from "../core/errors.ts";
 import { displayPath, type ReadOptions, readText } from "./files.ts";
+import { type KeyPath, locator } from "./positions.ts";
 
 const MAX_DEPTH = 100;
 /** How many values aliases may add to those that the text spells out. */
 const MAX_ALIASED_VALUES = 1_000_000;
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 
-export type KeyPath = readonly PropertyKey[];
+const EXACT_SCHEMA = SCHEMA.withTags({
+  ...intCoreTag,
+  resolve(source, ...rest) {
+    const value = intCoreTag.resolve(source, ...rest);
+    return typeof value === "number" && /^[-+]?\d+$/.test(source) && !Number.isSafeInteger(value)
+      ? BigInt(source)
+      : value;
+  },
+} as ScalarTagDefinition);
+
+export type { KeyPath };
+
+export interface SourceOptions extends ReadOptions {
+  /** Reads an integer that a number would round as a bigint. */
+  exactIntegers?: boolean;
+  /** For generated files of many megabytes: JSON is read faster, but a repeated key goes unseen. */
+  large?: boolean;
+}
 
 /** One YAML or JSON document of the user's, with a way back from a value to its line. */
 export interface Source {
@@ -23,9 +47,13 @@ function checkExpansion(documents: unknown[], text: string, file: string): void 
   const visit = (value: unknown, depth: number): void => {
     if (--allowance < 0 || depth > MAX_DEPTH) {
       const limits = `${MAX_ALIASED_VALUES.toLocaleString("en-US")} values or ${MAX_DEPTH} levels`;
-      throw new MustdenyError("limit", `YAML aliases expand past the limit of ${limits}.`, {
-        location: { file },
-      });
+      throw new MustdenyError(
+        "limit",
+        `With its aliases expanded, the file is past the limit of ${limits}.`,
+        {
+          location: { file },
+        },
+      );
     }
     if (typeof value !== "object" || value === null) return;
     for (const child of Object.values(value)) visit(child, depth + 1);
@@ -33,52 +61,43 @@ function checkExpansion(documents: unknown[], text: string, file: string): void 
   visit(documents, 0);
 }
 
-/** js-yaml is fast but keeps no positions, so `yaml` reads the text again when one is wanted. */
-function locator(text: string, file: string): (index: number, path: KeyPath) => Location {
-  let parsed: { documents: import("yaml").Document[]; lines: import("yaml").LineCounter };
-  return (index, path) => {
-    const yaml: typeof import("yaml") = createRequire(import.meta.url)("yaml");
-    if (!parsed) {
-      const lines = new yaml.LineCounter();
-      const options = { lineCounter: lines, uniqueKeys: false };
-      parsed = { lines, documents: yaml.parseAllDocuments(text, options) };
-    }
-    let node: unknown = parsed.documents[index]?.contents;
-    let place = node;
-    for (const key of path) {
-      const pair = yaml.isMap(node) && node.items.find((item) => `${item.key}` === String(key));
-      node = pair ? pair.value : yaml.isSeq(node) ? node.items[Number(key)] : undefined;
-      place = (pair ? pair.key : node) ?? place;
-    }
-    const { line, col } = parsed.lines.linePos((yaml.isNode(place) && place.range?.[0]) || 0);
-    return { file, line, column: col };
-  };
+/** YAML reads JSON too and says where it is broken, but takes ten times as long over it. */
+function parseJson(text: string): unknown[] | undefined {
+  try {
+    return /^\s*[{[]/.test(text) ? [JSON.parse(text)] : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
-/** Each non-empty document of a YAML or JSON text. */
-export function parseSources(text: string, file: string): Source[] {
-  let documents: unknown[];
+function parseYaml(text: string, file: string, exactIntegers?: boolean): unknown[] {
   try {
-    documents = loadAll(text, { schema: SCHEMA, maxDepth: MAX_DEPTH });
+    return loadAll(text, { schema: exactIntegers ? EXACT_SCHEMA : SCHEMA, maxDepth: MAX_DEPTH });
   } catch (cause) {
     if (!(cause instanceof YAMLException)) throw cause;
     const { mark, reason } = cause;
     const location = { file, line: mark && mark.line + 1, column: mark && mark.column + 1 };
     throw new MustdenyError("input", `Not valid YAML or JSON: ${reason}.`, { location });
   }
-  if (text.includes("*")) checkExpansion(documents, text, file);
+}
+
+/** Each non-empty document of a YAML or JSON text. */
+export function parseSources(text: string, file: string, options: SourceOptions = {}): Source[] {
+  const json = options.large ? parseJson(text) : undefined;
+  const documents = json ?? parseYaml(text, file, options.exactIntegers);
+  if (json || text.includes("*")) checkExpansion(documents, text, file);
   const locate = locator(text, file);
   return documents
     .map((data, index): Source => ({ file, data, locate: (path) => locate(index, path) }))
     .filter(({ data }) => data != null);
 }
 
-export function readSources(path: string, options?: ReadOptions): Source[] {
-  return parseSources(readText(path, options), displayPath(path));
+export function readSources(path: string, options?: SourceOptions): Source[] {
+  return parseSources(readText(path, options), displayPath(path), options);
 }
 
 /** A file that holds one document. An empty file has `undefined` as its data. */
-export function readSource(path: string, options?: ReadOptions): Source {
+export function readSource(path: string, options?: SourceOptions): Source {
   const [first, second] = readSources(path, options);
   if (second) {
     throw new MustdenyError("input", "A second YAML document starts here; one is expected.", {

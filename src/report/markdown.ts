@@ -1,7 +1,7 @@
 import type { Run } from "../core/run.ts";
 import type { Block } from "./blocks.ts";
 import { type Finding, findings, gapsByReason, label } from "./findings.ts";
-import { kindReports } from "./kinds/index.ts";
+import { kindBlocks, kindReports } from "./kinds/index.ts";
 import { codeBlock, escapeMarkdown, renderBlock } from "./markdown-text.ts";
 import {
   baselineBlocks,
@@ -51,7 +51,7 @@ function renderRun(run: Run): string[] {
   const found = findings(run).flatMap((finding) => renderFinding(run, finding));
   const blocks = [
     ...baselineBlocks(run),
-    ...kindReports[run.kind].blocks(run, "document"),
+    ...kindBlocks(run, "document"),
     ...gapBlocks(run),
     ...(run.warnings?.length ? [{ title: "Warnings", list: run.warnings }] : []),
   ];

@@ -3,7 +3,7 @@ import { exitCode } from "../core/exit-code.ts";
 import type { Gap, KindName, Plan, Run } from "../core/run.ts";
 import { count, printable } from "../core/words.ts";
 import { type Finding, findings, gapsByReason, label } from "./findings.ts";
-import { kindReports } from "./kinds/index.ts";
+import { kindBlocks, kindReports } from "./kinds/index.ts";
 import {
   baselineBlocks,
   countsLine,
@@ -81,7 +81,7 @@ export function renderOutcome(run: Run): string {
 
 /** Failures first, then the kind's own facts and the gaps, and last the counts and coverage. */
 export function renderTerminal(run: Run): string {
-  const blocks = [...kindReports[run.kind].blocks(run, "terminal"), ...baselineBlocks(run)];
+  const blocks = [...kindBlocks(run, "terminal"), ...baselineBlocks(run)];
   return [
     ...renderFindings(run),
     ...blocks.map(renderBlock),

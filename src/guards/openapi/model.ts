@@ -83,6 +83,8 @@ export interface Api {
   operations: Operation[];
   /** Those that could not. They count towards coverage. */
   broken: Gap[];
+  /** Each `$ref` that could not be resolved. Inside a schema, it allows any value. */
+  warnings: string[];
   schemes: Record<string, SecurityScheme>;
   /** The first of `servers`, or `basePath`. Only ever a suggestion: it is never dialled. */
   server?: string;
