@@ -38,6 +38,8 @@ export interface ProjectOptions {
 /** A config file, seen through one of its environments. */
 export interface Project {
   name: string;
+  /** Whether the config gives the name; otherwise it is the folder's. */
+  named: boolean;
   /** The config's absolute path; absent where flags alone describe the run. */
   file: string | undefined;
   directory: string;
@@ -89,6 +91,7 @@ export function loadProject({ config, env }: ProjectOptions = {}): Project {
 
     return {
       name: outline.name ?? (basename(directory) || "default"),
+      named: outline.name !== undefined,
       file,
       directory,
       environment,
