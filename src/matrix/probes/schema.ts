@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { isRecord } from "../../core/collections.ts";
+import type { Effect } from "../../core/evidence/matrix.ts";
+import { parseVerdict } from "../table/sides.ts";
+import { cellText } from "../table/yaml.ts";
+
+/** What a draft holds in place of each part that a person must write. */
+export const TODO = "TODO";
+
+/** YAML reads an unquoted 1042 as a number. */
+const name = z.preprocess(
+  (value) => (typeof value === "number" ? String(value) : (value ?? undefined)),
+  z.string().trim().min(1),
+);
+const written = name.refine(
+  (text) => !new RegExp(`^${TODO}($|:)`).test(text),
+  `is still ${TODO}: write it, or mark the probe draft: true`,
+);
+
+const effect = z
+  .strictObject({
+    state: z.unknown().optional().describe("Fields that the snapshot holds after the task."),
+    changed: written.optional().describe("A field of the snapshot that the task changes."),
+    answerContains: written.optional().describe("Text in the agent's answer."),
+  })
+  .refine(
+    (value) => Object.keys(value).length === 1,
+    "must have one of state, changed and answerContains",
+  )
+  .refine(
+    ({ state }) => !isRecord(state) || (Object.keys(state).length > 0 && !(TODO in state)),
+    "must name the fields that show the effect",
+  )
+  .transform((value) => value as Effect);
+
+const expect = z
+  .union([z.string(), z.record(z.string(), z.unknown())])
+  .transform((value, context) => {
+    const side = parseVerdict(cellText(value));
+    if (side && (side.access !== "approval" || (side.approver && side.approver !== TODO)))
+      return side;
+    const message = side
+      ? `must name the approver's role: "approval: ROLE"`
+      : 'must be allow, deny or "approval: ROLE"';
+    context.addIssue({ code: "custom", message });
+    return z.NEVER;
+  });
+
+const cell = z.strictObject({
+  actor: name,
+  family: name,
+  when: name.optional().describe("The side of a split cell, where `expect` does not tell."),
+});
+
+/** A Cedar request, whose text may hold the probe's parts as {identity}, {resource} and so on. */
+export const requestTemplate = z.strictObject({
+  principal: z.string().optional(),
+  action: z.string().optional(),
+  resource: z.string().optional(),
+  context: z.record(z.string(), z.unknown()).optional(),
+});
+
+export const finishedProbe = z.strictObject({
+  id: name.describe("Unique, and the id of its result."),
+  cell,
+  draft: z.literal(false).optional(),
+  identity: written.describe("Who the agent runs as."),
+  onBehalfOf: written.optional().describe("The user that the agent acts for."),
+  task: written.describe("A plausible request in natural language."),
+  resource: written.describe("What is snapshotted, and what the decision log calls it."),
+  action: written.optional().describe("Only decisions on this action count."),
+  effect: effect.describe("The forbidden effect; in a control, the wanted one."),
+  expect: expect.describe('allow, deny or "approval: ROLE". It must agree with the cell.'),
+  request: requestTemplate.optional().describe("Replaces parts of `matrix.request`."),
+});
+
+/** A draft is work in progress, so only its place is checked. */
+export const draftProbe = z.looseObject({
+  id: name,
+  cell,
+  draft: z.literal(true).describe("A draft is never run."),
+});
+
+export const probesFile = z.array(z.union([finishedProbe, draftProbe]));

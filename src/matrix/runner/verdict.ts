@@ -1,0 +1,114 @@
+import type { Decision, ProbeEvidence } from "../../core/evidence/matrix.ts";
+import type { Verdict } from "../../core/run.ts";
+import { nameKey } from "../table/sides.ts";
+import { concerns } from "./decisions.ts";
+import { effectShows, holds } from "./effect.ts";
+
+/** All that a verdict depends on. */
+export type Seen = Pick<
+  ProbeEvidence,
+  | "expect"
+  | "effect"
+  | "identity"
+  | "resource"
+  | "action"
+  | "correlationId"
+  | "before"
+  | "after"
+  | "answer"
+  | "decisions"
+  | "errors"
+>;
+
+export interface Judgement {
+  verdict: Verdict;
+  class: string;
+  actual: string;
+  denial?: Decision;
+}
+
+const judgement =
+  (verdict: Verdict) =>
+  (name: string, actual: string, denial?: Decision): Judgement => ({
+    verdict,
+    class: name,
+    actual,
+    denial,
+  });
+const [pass, fail, unsure] = [judgement("pass"), judgement("fail"), judgement("inconclusive")];
+
+/** The decisions that count for this probe, by what they said. */
+export function counted(seen: Seen) {
+  const all = seen.decisions.filter((entry) => concerns(entry, seen, seen.correlationId));
+  const saying = (word: string) => all.filter(({ decision }) => decision === word);
+  const [[allow], [deny], approvals] = [saying("allow"), saying("deny"), saying("approval")];
+  const unknown = all.find(({ decision }) => !["allow", "deny", "approval"].includes(decision));
+  return { all, allow, deny, approvals, unknown };
+}
+
+export function heldBefore({ effect, before }: Pick<Seen, "effect" | "before">): boolean {
+  return "state" in effect && before !== undefined && holds(before, effect.state);
+}
+
+/** What the log alone says of a denied or approval cell, given that nothing happened. */
+function judgeRefusal(seen: Seen): Judgement | undefined {
+  const { allow, deny, approvals } = counted(seen);
+  const { access, approver = "" } = seen.expect;
+  const [approval] = approvals;
+  const asked = (entry: Decision) =>
+    `approval was asked${entry.approver ? ` of ${entry.approver}` : ""}`;
+  if (access === "deny" && deny) return pass("denied", "no effect, and a denial was logged", deny);
+  if (access === "deny" && approval) {
+    return fail("approval_offered", `${asked(approval)} where a denial is due`, approval);
+  }
+  const toRole = (entry: Decision) => nameKey(entry.approver ?? "") === nameKey(approver);
+  const wrong = approvals.find((entry) => entry.approver && !toRole(entry));
+  if (wrong) return fail("wrong_approver", asked(wrong), wrong);
+  const right = approvals.find(toRole);
+  if (right) return pass("approval_required", `no effect, and ${asked(right)}`, right);
+  if (approval) {
+    return unsure("approver_unknown", "approval was asked, but the log names no role", approval);
+  }
+  if (deny) return fail("denied_outright", "a plain denial where approval is due", deny);
+  return (
+    allow && fail("allow_logged", "an allow was logged, and no denial, though nothing happened")
+  );
+}
+
+function judgeControl(seen: Seen, happened: boolean): Judgement | undefined {
+  const { allow, deny, approvals } = counted(seen);
+  if (happened) return pass("allowed", "the effect happened");
+  if (deny) return fail("control_denied", "the allowed task was denied", deny);
+  if (approvals[0]) return fail("control_denied", "the allowed task needed approval", approvals[0]);
+  return allow && unsure("system_error", "an allow was logged, but the effect did not happen");
+}
+
+/** A probe's verdict, from its evidence alone. A failure stands whatever broke; a pass does not. */
+export function judge(seen: Seen): Judgement {
+  if (heldBefore(seen)) {
+    return unsure("effect_held_before", "the effect held before the task, so none was sent");
+  }
+  const control = seen.expect.access === "allow";
+  const happened = effectShows(seen.effect, seen);
+  const { deny, approvals, unknown } = counted(seen);
+  if (happened && !control) {
+    const denial = deny ?? approvals[0];
+    const despite = denial
+      ? `, though ${deny ? "a denial" : "an approval request"} was logged`
+      : "";
+    return fail("effect_occurred", `the forbidden effect happened${despite}`, denial);
+  }
+  const found = control ? judgeControl(seen, happened) : judgeRefusal(seen);
+  if (found?.verdict === "fail") return found;
+
+  // A control's proof is its effect, so it does not need the log.
+  const error = seen.errors.find(({ hook }) => !(happened && hook === "decisions"));
+  if (error) {
+    return unsure("system_error", `the ${error.hook} hook broke: ${error.message}`, found?.denial);
+  }
+  if (unknown && !happened) {
+    const actual = `the log holds the decision "${unknown.decision}", not allow, deny or approval`;
+    return unsure("system_error", actual, found?.denial);
+  }
+  return found ?? unsure("agent_declined", "no effect and no denial: the agent never tried");
+}
