@@ -1,0 +1,37 @@
+import { shellQuote } from "../../core/words.ts";
+import { secretReference } from "../../project/values.ts";
+import type { Carrier } from "./carrier.ts";
+import type { AuthConfig, BasicSource } from "./config.ts";
+
+const inQuotes = (text: string) => text.replace(/["$`\\]/g, "\\$&");
+
+/** Text for use inside double quotes: a reference expands to its value, other text to itself. */
+function expansion(text: string): string {
+  if (!secretReference.safeParse(text).success) return inQuotes(text);
+  const name = text.slice(text.indexOf(":") + 1).trim();
+  if (text.startsWith("cmd:")) return `$(${name})`;
+  if (text.startsWith("file:")) return `$(cat ${shellQuote(name)})`;
+  return /^[A-Za-z_]\w*$/.test(name) ? `$${name}` : `$(printenv ${shellQuote(name)})`;
+}
+
+function tokenArguments(carrier: Carrier, source: string | BasicSource): string {
+  if (typeof source !== "string") {
+    return `-u "${inQuotes(source.username)}:${expansion(source.password)}"`;
+  }
+  const value = carrier.format.split("{token}").map(inQuotes).join(expansion(source));
+  const name = inQuotes(carrier.name);
+  if (carrier.in === "query") return `--url-query "${name}=${value}"`;
+  return carrier.in === "cookie" ? `-b "${name}=${value}"` : `-H "${name}: ${value}"`;
+}
+
+/** The credentials of a reproduce command. They name each secret, and never hold one. */
+export function curlArguments(
+  auth: AuthConfig | undefined,
+  carrier: Carrier,
+  source: string | BasicSource | undefined,
+): string {
+  const extra = Object.entries(auth?.extraHeaders ?? {}).map(
+    ([name, value]) => `-H "${inQuotes(name)}: ${expansion(value)}"`,
+  );
+  return [...(source ? [tokenArguments(carrier, source)] : []), ...extra].join(" ");
+}

@@ -1,0 +1,24 @@
+import type { Secrets } from "../../project/secrets.ts";
+import type { Attachment } from "./carrier.ts";
+import type { BasicSource } from "./config.ts";
+
+/** A token that was issued during this run. */
+export interface Grant {
+  token: string;
+  /** In epoch milliseconds, where the issuer said. */
+  expiresAt?: number;
+  refresh?(): Promise<Grant>;
+  revoke?(): Promise<void>;
+}
+
+/** What the code that obtains a grant needs. Its errors never quote an answer. */
+export interface Issuing {
+  /** The API's base URL. */
+  url: string;
+  secrets: Secrets;
+  /** Sends one request, within the ceilings, and follows no redirect. */
+  fetch(url: string, init: Pick<RequestInit, "method" | "headers" | "body">): Promise<Response>;
+  /** A secret reference's value. Other text stands for itself. */
+  resolve(text: string): Promise<string>;
+  credentials(source: string | BasicSource | undefined): Promise<Attachment>;
+}

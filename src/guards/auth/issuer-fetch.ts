@@ -1,0 +1,38 @@
+import { type Dispatcher, request } from "undici";
+import { formatBytes } from "../../core/words.ts";
+import type { Issuing } from "./grant.ts";
+
+const TIMEOUT_MS = 15_000;
+const MAX_ANSWER_BYTES = 1024 * 1024;
+
+/** Ctrl-C does not abort these requests: restoring the fixtures afterwards may need a token. */
+export function issuerFetch(options: {
+  dispatcher: Dispatcher;
+  pace(): Promise<void>;
+}): Issuing["fetch"] {
+  return async (url, init) => {
+    await options.pace();
+    const answer = await request(url, {
+      dispatcher: options.dispatcher,
+      method: init.method,
+      headers: { "user-agent": "mustdeny", ...(init.headers as Record<string, string>) },
+      body: init.body?.toString(),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
+    });
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of answer.body) {
+      size += chunk.length;
+      if (size > MAX_ANSWER_BYTES)
+        throw new Error(`the answer is over ${formatBytes(MAX_ANSWER_BYTES)}`);
+      chunks.push(chunk);
+    }
+    const headers = Object.entries(answer.headers).flatMap(([name, values]) =>
+      [values ?? []].flat().map((value): [string, string] => [name, value]),
+    );
+    return new Response(size ? Buffer.concat(chunks) : null, {
+      status: answer.statusCode,
+      headers,
+    });
+  };
+}

@@ -1,0 +1,131 @@
+import type { Dispatcher } from "undici";
+import { MustdenyError, messageOf } from "../../core/errors.ts";
+import type { PlanContext } from "../../project/kind.ts";
+import { secretReference } from "../../project/values.ts";
+import type { Operation, SecurityScheme } from "../openapi/model.ts";
+import { type Attachment, BASIC, carrierOf, carry } from "./carrier.ts";
+import type { AuthConfig, BasicSource, TokenSource } from "./config.ts";
+import { curlArguments } from "./curl.ts";
+import type { Grant, Issuing } from "./grant.ts";
+import { issuerFetch } from "./issuer-fetch.ts";
+import { keepFresh } from "./keep-fresh.ts";
+import { logIn } from "./login.ts";
+
+type Secured = Pick<Operation, "security">;
+
+export interface SignInOptions {
+  config: {
+    url: string;
+    auth?: AuthConfig;
+    accounts: Record<string, { tokens: Partial<Record<string, TokenSource>> }>;
+  };
+  schemes: Record<string, SecurityScheme>;
+  context: Pick<PlanContext, "project" | "secrets">;
+  dispatcher: Dispatcher;
+  /** Resolves when the ceilings allow one more request. It must not wait for a free slot. */
+  pace(): Promise<void>;
+}
+
+/** Turns the config's token sources into credentials, at the moment of each call. */
+export interface SignIn {
+  /** An account's named token, and what it adds to a request. Throws a MustdenyError. */
+  credentials(account: string, name: string, on?: Secured): Promise<Attachment & { token: string }>;
+  /** What this very token, or having none, adds to a request. */
+  literal(token: string | undefined, on?: Secured): Promise<Attachment>;
+  /** After a 401: whether there is now another token than `stale` to try. */
+  renew(account: string, name: string, stale: string): Promise<boolean>;
+  /** A new token from a login or an OAuth client, which nothing else uses or renews. */
+  issue(account: string, name: string): Promise<Grant>;
+  /** curl's arguments for a named token, with references in place of secrets. */
+  describe(account: string, name: string, on?: Secured): string;
+  /** The same for a token that is no secret, or for none. */
+  describeLiteral(token: string | undefined, on?: Secured): string;
+}
+
+const isStored = (source: TokenSource | undefined): source is string | BasicSource =>
+  typeof source === "string" || (source !== undefined && "username" in source);
+
+export function createSignIn(options: SignInOptions): SignIn {
+  const { config, schemes, context } = options;
+  const { project, secrets } = context;
+  const sourceOf = (account: string, name: string) => config.accounts[account]?.tokens[name];
+  const carrierFor = (source: TokenSource | undefined, on?: Secured) =>
+    isStored(source) && typeof source !== "string" ? BASIC : carrierOf(config.auth, schemes, on);
+  const placeOf = (...path: string[]) => ({
+    key: path.join("."),
+    locate: () => project.locate(["guards", ...path]),
+  });
+  type Place = ReturnType<typeof placeOf>;
+
+  const resolve = async (text: string, place: Place) =>
+    secretReference.safeParse(text).success ? secrets.resolve(text, place) : text;
+
+  async function stored(source: string | BasicSource, place: Place): Promise<string> {
+    if (typeof source === "string") return secrets.resolve(source, place);
+    const pair = `${source.username}:${await secrets.resolve(source.password, place)}`;
+    secrets.remember(pair);
+    return pair;
+  }
+
+  async function attach(token?: string, source?: TokenSource, on?: Secured): Promise<Attachment> {
+    const attached = token ? carry(carrierFor(source, on), token) : { headers: {}, query: {} };
+    for (const [name, text] of Object.entries(config.auth?.extraHeaders ?? {})) {
+      const value = await resolve(text, placeOf("auth", "extraHeaders", name));
+      attached.headers = { [name.toLowerCase()]: value, ...attached.headers };
+    }
+    return attached;
+  }
+
+  async function issue(account: string, name: string): Promise<Grant> {
+    const source = sourceOf(account, name);
+    const place = placeOf("accounts", account, "tokens", name);
+    const issuing: Issuing = {
+      url: config.url,
+      secrets,
+      fetch: issuerFetch(options),
+      resolve: (text) => resolve(text, place),
+      credentials: async (as) => attach(as && (await stored(as, place)), as),
+    };
+    try {
+      if (source === undefined || isStored(source)) throw new Error("it names no issuer");
+      if ("request" in source) return await logIn(source, issuing);
+      return await (await import("./oauth.ts")).requestToken(source, issuing);
+    } catch (cause) {
+      if (cause instanceof MustdenyError) throw cause;
+      const message = `${place.key} could not be obtained: ${messageOf(cause)}.`;
+      throw new MustdenyError("target", message, { location: place.locate() });
+    }
+  }
+
+  const kept = new Map<string, ReturnType<typeof keepFresh>>();
+  function keeper(account: string, name: string) {
+    const found = kept.get(`${account} ${name}`) ?? keepFresh(() => issue(account, name));
+    kept.set(`${account} ${name}`, found);
+    return found;
+  }
+
+  function token(account: string, name: string): Promise<string> {
+    const source = sourceOf(account, name);
+    if (!isStored(source)) return keeper(account, name).token();
+    return stored(source, placeOf("accounts", account, "tokens", name));
+  }
+
+  return {
+    issue,
+    literal: (text, on) => attach(text, undefined, on),
+    async credentials(account, name, on) {
+      const current = await token(account, name);
+      return { token: current, ...(await attach(current, sourceOf(account, name), on)) };
+    },
+    async renew(account, name, stale) {
+      if (!isStored(sourceOf(account, name))) keeper(account, name).discard(stale);
+      return (await token(account, name).catch(() => stale)) !== stale;
+    },
+    describe(account, name, on) {
+      const source = sourceOf(account, name);
+      const shown = isStored(source) ? source : `env:${`${account}_${name}`.toUpperCase()}`;
+      return curlArguments(config.auth, carrierFor(source, on), shown);
+    },
+    describeLiteral: (text, on) => curlArguments(config.auth, carrierFor(undefined, on), text),
+  };
+}
