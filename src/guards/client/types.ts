@@ -1,0 +1,68 @@
+import type { AccountName } from "../../core/evidence/guards.ts";
+import type { RequestValues } from "../openapi/encode.ts";
+import type { Operation } from "../openapi/model.ts";
+
+export type TokenName = "full" | "read" | "none" | "revoked" | "expired";
+
+export type Credential =
+  | { account: AccountName; token: TokenName }
+  /** `shown` is the shell text that stands for it in a reproduce command, inside double quotes. */
+  | { literal: string; shown: string }
+  | "anonymous";
+
+/** One request to one of the document's operations. There is no other way to name a URL. */
+export interface Call {
+  operation: Operation;
+  values: RequestValues;
+  credential: Credential;
+  headers?: Record<string, string>;
+  /** Sends OPTIONS with no body to the operation's address, which is never a write. */
+  preflight?: boolean;
+  /** Returns a 429 at once. By default it is waited out. */
+  keep429?: boolean;
+  /** The query of a paging link, in place of the call's own. */
+  rawQuery?: string;
+}
+
+export interface Answer {
+  /** 0 where none came. */
+  status: number;
+  /** Names are in lower case; repeats are joined with ", ". */
+  headers: Record<string, string>;
+  /** Only for reducing to facts: it must never reach a finding, a message or the state. */
+  text: string;
+  bytes: number;
+  /** Why there is no answer, or only part of one: "no answer within 10 s". */
+  problem?: string;
+}
+
+/** What the client needs of sign-in. */
+export interface Credentials {
+  token(account: AccountName, name: TokenName): Promise<string>;
+  /** What a token adds to a request. `source` is absent for a literal one. */
+  attach(
+    token: string | undefined,
+    operation: Operation,
+    source?: { account: AccountName; token: TokenName },
+  ): Promise<{ headers: Record<string, string>; query: Record<string, string> }>;
+  /** The curl arguments, as shell text, that stand for a credential. They hold no secret. */
+  describe(credential: Credential, operation: Operation): string[];
+  /** Asked after a 401 to a token that should work. True means that it is worth sending again. */
+  renew(account: AccountName, name: TokenName, stale: string): Promise<boolean>;
+}
+
+/** The one way to the target. */
+export interface Client {
+  /** Never rejects for what the target does. Rejects with `Stopped` once the run must end. */
+  send(call: Call): Promise<Answer>;
+  /** A curl command for the call, with references in place of secrets. */
+  reproduce(call: Call): string;
+  /** Hears every answer, those of fixtures and each 429 included. */
+  onAnswer(listener: (call: Call, answer: Omit<Answer, "text">) => void): void;
+  /** How many more requests the ceiling allows. */
+  remaining(): number;
+  /** Ends the run early, as `interrupted`. Fixtures are still restored. */
+  stop(reason: string): void;
+  /** Aborts on `stop` and on Ctrl-C. */
+  signal: AbortSignal;
+}

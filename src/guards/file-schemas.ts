@@ -1,0 +1,5 @@
+import type { z } from "zod";
+import { guardsSection } from "./config.ts";
+
+export const section = guardsSection;
+export const files: Record<string, z.ZodType> = {};
