@@ -39,18 +39,18 @@ export function isLoopback(url: string | undefined): boolean {
   return ipaddr.isValid(host) ? ipaddr.process(host).range() === "loopback" : host === "localhost";
 }
 
-/** The URL that a key was written beside. A base section may leave the URL to its environments. */
-function writtenFor(project: Project, key: string): string | undefined {
-  const level = project.overrides("guards", key) ? project : project.withEnvironment(undefined);
-  return level.section("guards", outline).url;
+/** Whether `production: false` stands beside this URL, and was not inherited or left behind. */
+function writtenFor(project: Project, url: string | undefined): boolean {
+  const own = project.overrides("guards", "production");
+  const meant = (own ? project : project.withEnvironment(undefined)).section("guards", outline).url;
+  return meant ? hostOf(meant) === hostOf(url) : !project.overrides("guards", "url");
 }
 
 function standing(project: Project, { url, production }: Target): "exempt" | "bound" | "moved" {
   if (production) return "bound";
   if (isLoopback(url)) return "exempt";
   if (production === undefined) return "bound";
-  const meant = writtenFor(project, "production");
-  return meant === undefined || hostOf(meant) === hostOf(url) ? "exempt" : "moved";
+  return writtenFor(project, url) ? "exempt" : "moved";
 }
 
 function productionNeighbour(project: Project, url: string | undefined): Project | undefined {
