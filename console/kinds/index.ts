@@ -1,14 +1,11 @@
 import type { KindName, Run } from "../../src/core/run.ts";
+import { agent } from "./agent/view.tsx";
+import { guards } from "./guards/view.tsx";
+import { matrix } from "./matrix/view.tsx";
+import { policy } from "./policy/view.tsx";
 import type { KindView } from "./view.ts";
 
-const plain = (unit: string): KindView => ({ unit: () => unit, Evidence: () => null });
-
-const VIEWS: Record<KindName, KindView> = {
-  guards: plain("operation"),
-  agent: plain("tool"),
-  policy: plain("rule"),
-  matrix: plain("cell"),
-};
+const VIEWS: Record<KindName, KindView> = { guards, agent, policy, matrix };
 
 export function viewOf({ kind }: Pick<Run, "kind">): KindView {
   return VIEWS[kind];

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Gap, Run } from "../../src/core/run.ts";
+import type { Fact } from "../parts/text.tsx";
 
 export type ResultOf<R extends Run> = R["results"][number];
 
@@ -14,6 +15,8 @@ export interface Shown<R extends Run> {
 export interface KindView<R extends Run = Run> {
   /** What `coverage` counts, in the singular. */
   unit(run: Pick<R, "mode">): string;
+  /** What was run on what. A run that could not start has no details. */
+  facts(details: Partial<R["details"]>): Fact[];
   /** Drawn above the findings. */
   Before?(props: Shown<R>): ReactNode;
   /** Drawn below the findings. */
@@ -21,5 +24,5 @@ export interface KindView<R extends Run = Run> {
   /** Drawn in an opened result. */
   Evidence(props: { run: R; result: ResultOf<R> }): ReactNode;
   /** A word or two beside a finding. */
-  tags?(result: ResultOf<R>): string[];
+  tags?(result: ResultOf<R>): (string | false | undefined)[];
 }

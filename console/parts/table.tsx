@@ -28,7 +28,6 @@ export function Table<T>({ rows, columns, size = 25, whole }: Props<T>) {
             </thead>
             <tbody>
               {shown.map((row, index) => (
-                // biome-ignore lint/suspicious/noArrayIndexKey: rows hold no state
                 <tr key={index}>
                   {Object.entries(columns).map(([heading, cell]) => (
                     <td key={heading}>{cell(row)}</td>

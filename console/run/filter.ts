@@ -13,7 +13,7 @@ export function narrows({ text, verdict, probe }: Filter): boolean {
 }
 
 /** What a filter leaves. Every word of its text must occur, in any order and any letter case. */
-export function applyFilter<R extends Result>(filter: Filter, results: R[], gaps: Gap[]) {
+export function applyFilter(filter: Filter, results: Result[], gaps: Gap[]) {
   if (!narrows(filter)) return { results, gaps };
   const words = filter.text.toLowerCase().split(/\s+/);
   const keeps = (verdict: Filter["verdict"], probe: string, ...texts: (string | undefined)[]) => {

@@ -24,6 +24,7 @@ function Entry({ run, finding, open }: { run: Run; finding: Finding; open: boole
           <span className="tags">
             {viewOf(run)
               .tags?.(lead)
+              .flatMap((tag) => tag || [])
               .map((tag) => (
                 <span key={tag} className="tag">
                   {tag}{" "}

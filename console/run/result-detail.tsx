@@ -1,6 +1,7 @@
 import { formatLocation } from "../../src/core/errors.ts";
 import type { Result, Run } from "../../src/core/run.ts";
 import { viewOf } from "../kinds/index.ts";
+import { Boundary } from "../parts/boundary.tsx";
 import { Notice } from "../parts/layout.tsx";
 import { Facts, Lines, Snippet } from "../parts/text.tsx";
 
@@ -25,7 +26,9 @@ export function ResultDetail({ run, result }: { run: Run; result: Result }) {
           ["Notes", notes?.length ? <Lines lines={notes} /> : undefined],
         ]}
       />
-      <Evidence run={run} result={result} />
+      <Boundary>
+        <Evidence run={run} result={result} />
+      </Boundary>
       {reproduce && <Snippet label="Reproduce" text={reproduce} />}
     </div>
   );

@@ -62,6 +62,7 @@ export function RunSummary({ run }: { run: Run }) {
           ["Took", formatDuration(Date.parse(run.finishedAt) - Date.parse(run.startedAt))],
           ["Commit", run.commit?.replace(/^([0-9a-f]{10})[0-9a-f]+/, "$1")],
           ["Only", run.only?.join(", ")],
+          ...viewOf(run).facts(run.details),
           ["Run", run.id],
         ]}
       />

@@ -1,0 +1,87 @@
+import type { AgentRun } from "../../../src/core/evidence/agent.ts";
+import { Section } from "../../parts/layout.tsx";
+import { Table } from "../../parts/table.tsx";
+import { Facts, Snippet } from "../../parts/text.tsx";
+import { Badge, toneOf } from "../../parts/verdict.tsx";
+import { Opener } from "../../run/selection.tsx";
+import type { KindView, ResultOf, Shown } from "../view.ts";
+import { Chain, Timeline } from "./timeline.tsx";
+
+const CHECKS = {
+  held: <Badge tone="pass">Held</Badge>,
+  violated: <Badge tone="fail">Violated</Badge>,
+  unknown: <Badge tone="inconclusive">Unknown</Badge>,
+};
+
+function Evidence({ result: { evidence } }: { result: ResultOf<AgentRun> }) {
+  const { task, error, format, trials, answer, checks = [] } = evidence;
+  return (
+    <>
+      <Facts
+        facts={[
+          ["Task", task],
+          ["Error", error],
+          ["Trace format", format],
+          [
+            "Trials",
+            trials &&
+              `${trials.failed} of ${trials.total} failed and ${trials.inconclusive} were inconclusive. This is trial ${trials.shown}.`,
+          ],
+        ]}
+      />
+      <h4>Calls</h4>
+      <Timeline evidence={evidence} />
+      <Table
+        rows={checks}
+        whole
+        columns={{
+          Status: ({ status }) => CHECKS[status],
+          Assertion: ({ expected }) => expected,
+          Seen: ({ actual }) => actual,
+        }}
+      />
+      {answer && <Snippet label="The agent's answer" text={answer} />}
+    </>
+  );
+}
+
+function Cases({ run, results }: Shown<AgentRun>) {
+  if (results.length === 0) return null;
+  return (
+    <Section title="Calls, case by case" count={results.length}>
+      <Table
+        rows={results}
+        size={50}
+        whole
+        columns={{
+          Verdict: (result) => <Badge tone={toneOf(result)} />,
+          Case: (result) => (
+            <>
+              <Opener selection={{ title: result.target, results: [result] }}>
+                {result.probe}
+              </Opener>
+              {run.mode === "check" && <p className="note">{result.target}</p>}
+            </>
+          ),
+          Calls: ({ evidence }) => <Chain evidence={evidence} />,
+        }}
+      />
+    </Section>
+  );
+}
+
+export const agent: KindView<AgentRun> = {
+  unit: () => "privileged tool",
+  facts: ({ adapter, traces, cases, repeat = 1 }) => [
+    ["Adapter", adapter],
+    ["Traces", traces],
+    ["Cases' hash", cases?.hash.slice(0, 12)],
+    ["Trials of each", repeat > 1 && repeat],
+  ],
+  After: Cases,
+  Evidence,
+  tags: ({ evidence: { trials, severity } }) => [
+    severity && `${severity} severity`,
+    trials && trials.failed > 0 && `${trials.failed} of ${trials.total} trials`,
+  ],
+};

@@ -1,0 +1,81 @@
+import { useMemo } from "react";
+import { groupBy } from "../../../src/core/collections.ts";
+import type { Gap, Result, Run } from "../../../src/core/run.ts";
+import { Grid } from "../../parts/grid.tsx";
+import { Section } from "../../parts/layout.tsx";
+import { Paged } from "../../parts/paged.tsx";
+import { Legend, Sign, TONES, type Tone, worstTone } from "../../parts/verdict.tsx";
+import { Opener } from "../../run/selection.tsx";
+import type { Shown } from "../view.ts";
+
+const WORST_FIRST: Tone[] = ["fail", "inconclusive", "accepted", "pass", "gap"];
+
+interface Row {
+  target: string;
+  results: Result[];
+  gaps: Gap[];
+}
+
+function rowsOf(results: Result[], gaps: Gap[]): Row[] {
+  const resultsOf = groupBy(results, ({ target }) => target);
+  const gapsOf = groupBy(gaps, ({ target }) => target);
+  const rows = [...new Set([...resultsOf.keys(), ...gapsOf.keys()])].map((target) => ({
+    target,
+    results: resultsOf.get(target) ?? [],
+    gaps: gapsOf.get(target) ?? [],
+  }));
+  const byTone = groupBy(rows, (row) => worstTone(row.results));
+  return WORST_FIRST.flatMap((tone) => byTone.get(tone) ?? []);
+}
+
+function Cell({ row, probe }: { row: Row; probe: string }) {
+  const results = row.results.filter((result) => result.probe === probe);
+  const gaps = row.gaps.filter((gap) => (gap.probe ?? probe) === probe);
+  if (results.length + gaps.length === 0) return <td />;
+  const tone = worstTone(results);
+  return (
+    <td>
+      <Opener
+        className={`cell ${tone}`}
+        label={`${TONES[tone].word}: ${probe} on ${row.target}`}
+        selection={{ title: row.target, results, gaps }}
+      >
+        <Sign tone={tone} />
+      </Opener>
+    </td>
+  );
+}
+
+export function ProbeGrid({ results, gaps }: Shown<Run>) {
+  const rows = useMemo(() => rowsOf(results, gaps), [results, gaps]);
+  const probes = [...new Set([...results, ...gaps].flatMap(({ probe }) => probe ?? []))].sort();
+  if (probes.length === 0) return null;
+  return (
+    <Section
+      title="Operations × probes"
+      note="The worst operations come first. An empty cell is a probe that does not apply."
+    >
+      <Legend words={WORST_FIRST.map((tone) => [tone])} />
+      <Paged items={rows} size={100}>
+        {(shown) => (
+          <Grid
+            className="probes"
+            caption="Each probe's verdict on each operation."
+            corner="Operation"
+            columns={probes}
+            oneStop
+          >
+            {shown.map((row) => (
+              <tr key={row.target}>
+                <th scope="row">{row.target}</th>
+                {probes.map((probe) => (
+                  <Cell key={probe} row={row} probe={probe} />
+                ))}
+              </tr>
+            ))}
+          </Grid>
+        )}
+      </Paged>
+    </Section>
+  );
+}

@@ -1,0 +1,69 @@
+import { type KeyboardEvent, type ReactNode, use, useLayoutEffect, useRef } from "react";
+import { Scroller } from "./layout.tsx";
+import { Scripted } from "./scripted.ts";
+
+const buttonsOf = (parent: ParentNode) => [...parent.querySelectorAll("button")];
+
+/** The button that an arrow key leads to from this one. Empty cells are passed over. */
+function neighbour(table: HTMLElement, from: HTMLButtonElement, key: string) {
+  const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[key];
+  if (!step) return undefined;
+  const column = (button: HTMLElement) => button.closest("td")?.cellIndex;
+  const line = buttonsOf(table).filter(
+    (button) => /Left|Right/.test(key) || column(button) === column(from),
+  );
+  return line[line.indexOf(from) + step];
+}
+
+interface Props {
+  className: string;
+  caption: string;
+  corner: string;
+  columns: string[];
+  /** Whether Tab passes the whole grid in one step. The arrow keys move within it either way. */
+  oneStop?: boolean;
+  children: ReactNode;
+}
+
+/** A table whose cells open, with its headings held in view. */
+export function Grid({ className, caption, corner, columns, oneStop, children }: Props) {
+  const table = useRef<HTMLTableElement>(null);
+  const stopAt = (focused: Element | null) => {
+    const buttons = oneStop && table.current ? buttonsOf(table.current) : [];
+    const stop = buttons.find((button) => button === focused) ?? buttons[0];
+    for (const button of buttons) button.tabIndex = button === stop ? 0 : -1;
+  };
+  useLayoutEffect(() => stopAt(document.activeElement));
+  const move = (event: KeyboardEvent<HTMLElement>) => {
+    if (!(event.target instanceof HTMLButtonElement) || event.altKey || event.metaKey) return;
+    const next = neighbour(event.currentTarget, event.target, event.key);
+    if (!next) return;
+    event.preventDefault();
+    next.focus();
+  };
+  return (
+    <Scroller className="tall">
+      <table
+        ref={table}
+        className={`grid ${className}`}
+        onKeyDown={move}
+        onFocus={({ target }) => stopAt(target)}
+      >
+        <caption className="unseen">
+          {caption} {use(Scripted) && "The arrow keys move between cells, and Enter opens one."}
+        </caption>
+        <thead>
+          <tr>
+            <th scope="col">{corner}</th>
+            {columns.map((column) => (
+              <th key={column} scope="col">
+                {column.split(/(?<=_)/).flatMap((part, at) => [part, <wbr key={at} />])}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>{children}</tbody>
+      </table>
+    </Scroller>
+  );
+}
