@@ -50,6 +50,7 @@ export interface Rule {
   scope: string;
   file: string;
   line: number;
+  column?: number;
   /** As written; for a link, the template. `formatRule` prints a rule from its syntax tree. */
   text: string;
   /** The entities in a template's slots, such as `?principal`. */

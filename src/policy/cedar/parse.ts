@@ -1,0 +1,120 @@
+import type { PolicyJson } from "@cedar-policy/cedar-wasm/nodejs";
+import { MustdenyError, throwAll } from "../../core/errors.ts";
+import { suggest } from "../../core/words.ts";
+import { type Rule, subexpressions } from "./ast.ts";
+import { toConstraint, toExpr } from "./from-est.ts";
+import { FUNCTIONS } from "./functions.ts";
+import type { Link } from "./links.ts";
+import { type Statement, splitStatements } from "./statements.ts";
+import type { Uid } from "./values.ts";
+import { problemsIn, withCedar } from "./wasm.ts";
+
+const MAX_PROBLEMS = 10;
+
+export interface PolicyFile {
+  scope: string;
+  /** As messages show it. */
+  file: string;
+  text: string;
+}
+
+interface Parsed extends Statement {
+  scope: string;
+  est: PolicyJson;
+  /** Cedar's own name for a policy with no `@id`. */
+  ordinal: string;
+}
+
+function parseAll(files: PolicyFile[]): Parsed[] {
+  const parsed: Parsed[] = [];
+  const problems: MustdenyError[] = [];
+  const counts = new Map<string, number>();
+  for (const { scope, file, text } of files) {
+    for (const statement of splitStatements(text, file)) {
+      const index = counts.get(scope) ?? 0;
+      counts.set(scope, index + 1);
+      const answer = withCedar(
+        (cedar) => cedar[statement.isTemplate ? "templateToJson" : "policyToJson"](statement.text),
+        statement.origin,
+      );
+      if (answer.type === "success") {
+        parsed.push({ ...statement, scope, est: answer.json, ordinal: `policy${index}` });
+      } else {
+        // What follows the first error in a policy is mostly its echo.
+        problems.push(...problemsIn(answer.errors, statement.text, statement.origin).slice(0, 1));
+        if (problems.length === MAX_PROBLEMS) throwAll(problems);
+      }
+    }
+  }
+  throwAll(problems);
+  return parsed;
+}
+
+function toRule({ est, scope, origin, text, ordinal }: Parsed, link?: Link): Rule {
+  const fail = (message: string): never => {
+    throw new MustdenyError("input", message, { location: link?.locate() ?? origin });
+  };
+  const slots: Record<string, Uid> = {};
+  const fill = (slot: string) => {
+    slots[slot] = link?.slots[slot] ?? fail(`The link gives no entity for ${slot}.`);
+    return slots[slot];
+  };
+  const annotations = Object.entries(est.annotations ?? {}).map(([key, value]) => [
+    key,
+    value ?? "",
+  ]);
+  const name = link?.id ?? (est.annotations?.id || undefined);
+  const rule: Rule = {
+    id: name ?? `${scope}/${ordinal}`,
+    ...(name && { name }),
+    scope,
+    ...origin,
+    text,
+    ...(link && { slots }),
+    annotations: Object.fromEntries(annotations),
+    effect: est.effect,
+    principal: toConstraint(est.principal, fill),
+    action: toConstraint(est.action, fill),
+    resource: toConstraint(est.resource, fill),
+    conditions: est.conditions.map(({ kind, body }) => ({ kind, body: toExpr(body) })),
+  };
+  for (const slot of Object.keys(link?.slots ?? {})) {
+    if (!slots[slot]) fail(`The template has no slot ${slot}.`);
+  }
+  for (const expr of rule.conditions.flatMap(({ body }) => subexpressions(body))) {
+    if (expr.op === "call" && !FUNCTIONS.has(expr.name)) {
+      fail(`${expr.name}() is for partial evaluation, and cannot decide a request.`);
+    }
+  }
+  return rule;
+}
+
+function templateOf(link: Link, templates: Parsed[]): Parsed {
+  const namesOf = ({ est, scope, ordinal }: Parsed) =>
+    est.annotations?.id ? [est.annotations.id] : [ordinal, `${scope}/${ordinal}`];
+  const [template, rival] = templates.filter((one) => namesOf(one).includes(link.template));
+  if (template && !rival) return template;
+  const message = `${rival ? "More than one" : "No"} template has the id "${link.template}".`;
+  throw new MustdenyError("input", message, {
+    location: link.locate(),
+    hint: rival ? "Give each an @id." : suggest(link.template, templates.flatMap(namesOf)),
+  });
+}
+
+/** The rules of these files, then one for each link. A template with no link decides nothing. */
+export function parsePolicy(files: PolicyFile[], links: Link[] = []): Rule[] {
+  const parsed = parseAll(files);
+  const templates = parsed.filter(({ isTemplate }) => isTemplate);
+  const rules = [
+    ...parsed.filter(({ isTemplate }) => !isTemplate).map((policy) => toRule(policy)),
+    ...links.map((link) => toRule(templateOf(link, templates), link)),
+  ];
+  const repeats = new Map<string, number>();
+  for (const rule of rules) {
+    const base = rule.id;
+    let n = repeats.get(base) ?? 0;
+    while (repeats.has(rule.id)) rule.id = `${base}#${++n}`;
+    repeats.set(base, n).set(rule.id, 1);
+  }
+  return rules;
+}
