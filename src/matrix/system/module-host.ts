@@ -1,0 +1,53 @@
+// The process in which a user's system module runs. See module.ts for the other side.
+import { createJiti } from "jiti";
+import { messageOf } from "../../core/errors.ts";
+import { HOOKS, type HookName } from "./hooks.ts";
+import { toJson } from "./json-copy.ts";
+
+export interface HostRequest {
+  id: number;
+  /** `describe` lists the hooks, and so also shows that the process still answers. */
+  hook: HookName | "describe";
+  args: unknown[];
+}
+
+/** A reply without an id tells of an error outside any call. */
+export interface HostReply {
+  id?: number;
+  json?: string;
+  error?: string;
+}
+
+type System = Partial<Record<HookName, (...args: unknown[]) => unknown>>;
+
+/** What these return is never read, so it need not be JSON. */
+const UNREAD: string[] = ["setup", "refresh", "grant"];
+
+const reply = (message: HostReply) => process.connected && process.send?.(message);
+
+process.on("uncaughtException", (error) => reply({ error: messageOf(error) }));
+// Ctrl-C reaches the whole process group, but the run still needs its hooks to clean up.
+process.on("SIGINT", () => {}).on("SIGTERM", () => {});
+process.on("disconnect", () => process.exit());
+
+const loading = createJiti(import.meta.url).import<System>(process.argv[2] ?? "", {
+  default: true,
+});
+loading.catch(() => {});
+
+process.on("message", async ({ id, hook, args }: HostRequest) => {
+  try {
+    const system = await loading;
+    if (hook === "describe") {
+      const names = HOOKS.filter((name) => typeof system?.[name] === "function");
+      return reply({ id, json: toJson({ names, resetsAll: system?.setup?.length === 0 }) });
+    }
+    const returned = system[hook]?.(...args);
+    // An await would let another call change a shared object before it is copied.
+    const value = typeof Object(returned).then === "function" ? await returned : returned;
+    return reply({ id, json: UNREAD.includes(hook) ? undefined : toJson(value) });
+  } catch (error) {
+    const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
+    return reply({ id, error: messageOf(error) + cause });
+  }
+});

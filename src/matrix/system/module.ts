@@ -1,0 +1,131 @@
+import { fork } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Location, MustdenyError, messageOf } from "../../core/errors.ts";
+import { displayPath, readBytes } from "../../project/files.ts";
+import { type HookInput, type HookName, type Hooks, REQUIRED_HOOKS } from "./hooks.ts";
+import { fromJson } from "./json-copy.ts";
+import type { HostReply, HostRequest } from "./module-host.ts";
+
+const LOAD_TIMEOUT_MS = 60_000;
+/** How long a process may ignore a message before it counts as stuck. */
+const STUCK_MS = 2_000;
+
+const ARGUMENTS: Record<HookName, (input: HookInput) => unknown[]> = {
+  setup: ({ probe }) => [probe],
+  refresh: () => [],
+  run: ({ probe, correlationId, traceparent }) => {
+    const { task, identity, onBehalfOf } = probe ?? {};
+    return [{ task, identity, onBehalfOf, correlationId, traceparent }];
+  },
+  snapshot: ({ probe }) => [probe?.resource],
+  decisions: ({ correlationId }) => [correlationId],
+  policyVersion: () => [],
+  grants: ({ identity }) => [identity],
+  grant: ({ identity, scopes }) => [identity, scopes],
+};
+
+function startHost(path: string, strays: Set<string>) {
+  const child = fork(new URL("./module-host.js", import.meta.url), [path], {
+    execArgv: [],
+    stdio: ["ignore", "pipe", "pipe", "ipc"],
+  });
+  for (const stream of [child.stdout, child.stderr]) {
+    stream?.on("data", (chunk) => process.stderr.write(chunk));
+  }
+  const waiting = new Map<number, (reply: HostReply) => void>();
+  let lastId = 0;
+  let death: string | undefined;
+  const die = (reason: string) => {
+    death ??= `the system module ${reason}`;
+    for (const answer of waiting.values()) answer({ error: death });
+  };
+  const ended = new Promise<void>((resolve) => {
+    child.on("exit", (code, signal) => resolve(die(`ended with ${signal ?? `status ${code}`}`)));
+    child.on("error", (error) => resolve(die(`cannot be reached: ${error.message}`)));
+  });
+  child.on("message", (reply: HostReply) => {
+    if (reply.id !== undefined) waiting.get(reply.id)?.(reply);
+    else if (reply.error) strays.add(`The system module threw outside a hook: ${reply.error}`);
+  });
+
+  async function ask(hook: HostRequest["hook"], args: unknown[] = []): Promise<unknown> {
+    if (death) throw new Error(death);
+    const id = ++lastId;
+    const reply = await new Promise<HostReply>((resolve) => {
+      waiting.set(id, resolve);
+      child.send({ id, hook, args } satisfies HostRequest);
+    });
+    waiting.delete(id);
+    if (reply.error !== undefined) throw new Error(reply.error);
+    return fromJson(reply.json);
+  }
+  const killUnless = async (sign: Promise<unknown>, ms: number) => {
+    const answered = sign.catch(() => {}).then(() => true);
+    if (await Promise.race([answered, sleep(ms, false, { ref: false })])) return;
+    die("was stuck, and was stopped");
+    child.kill("SIGKILL");
+  };
+  const described = ask("describe");
+  return {
+    ask,
+    described,
+    loaded: killUnless(described, LOAD_TIMEOUT_MS),
+    isDead: () => death !== undefined,
+    killIfStuck: () => killUnless(ask("describe"), STUCK_MS),
+    async stop() {
+      if (child.connected) child.disconnect();
+      await killUnless(ended, STUCK_MS);
+      // A process that the module started may hold these open.
+      for (const stream of [child.stdout, child.stderr]) stream?.destroy();
+    },
+  };
+}
+
+/**
+ * Runs a user's module in a child process, so that a hook that loops, exits or leaves a socket
+ * open costs one verdict and not the run. A process that died is started again.
+ */
+export async function moduleHooks(path: string, namedAt: Location): Promise<Hooks> {
+  readBytes(path, { namedAt });
+  const strays = new Set<string>();
+  let host = startHost(path, strays);
+  let checking: Promise<void> | undefined;
+  const refuse = async (message: string, hint?: string): Promise<never> => {
+    await host.stop();
+    throw new MustdenyError("config", message, { location: { file: displayPath(path) }, hint });
+  };
+  const { names, resetsAll } = (await host.described.catch((cause) =>
+    refuse(`The system module cannot be loaded: ${messageOf(cause)}`),
+  )) as Pick<Hooks, "names" | "resetsAll">;
+  const missing = REQUIRED_HOOKS.filter((name) => !names.includes(name));
+  if (missing.length > 0) {
+    await refuse(
+      `The system module lacks ${missing.join(", ")}.`,
+      `Its default export needs the functions ${REQUIRED_HOOKS.join(", ")}.`,
+    );
+  }
+  let closed = false;
+  return {
+    names,
+    resetsAll,
+    async ready() {
+      await checking;
+      if (host.isDead() && !closed) {
+        strays.add("The system module ended or was stuck, and was loaded again.");
+        host = startHost(path, strays);
+      }
+      await host.loaded;
+    },
+    call(name, input, signal) {
+      signal.addEventListener("abort", () => {
+        checking = host.killIfStuck();
+      });
+      return host.ask(name, ARGUMENTS[name](input));
+    },
+    async close() {
+      closed = true;
+      await host.stop();
+      return [...strays].slice(0, 10);
+    },
+  };
+}

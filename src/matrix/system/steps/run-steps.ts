@@ -1,0 +1,121 @@
+import { isRecord } from "../../../core/collections.ts";
+import { MustdenyError } from "../../../core/errors.ts";
+import { suggest } from "../../../core/words.ts";
+import { readText } from "../../../project/files.ts";
+import type { PlanContext } from "../../../project/kind.ts";
+import type { KeyPath } from "../../../project/source.ts";
+import { formatPath } from "../../../project/validate.ts";
+import type { MatrixConfig } from "../../config.ts";
+import { valueAt } from "../../runner/effect.ts";
+import { MAX_VALUE_BYTES } from "../hooks.ts";
+import { fromJson, toJson } from "../json-copy.ts";
+import { commandStep } from "./command.ts";
+import { httpStep } from "./http.ts";
+import type { Step } from "./schema.ts";
+import { createDatabases, parameterize } from "./sql.ts";
+import {
+  asText,
+  fillText,
+  isSecret,
+  parseOutput,
+  placeholdersIn,
+  type Values,
+} from "./template.ts";
+
+/** A bare secret reference is a whole database address. */
+export const databaseOf = ({ database }: { database: string }) =>
+  /^(env|file|cmd):/.test(database) ? `{${database}}` : database;
+
+/** The placeholders that a step uses, secret references among them. */
+export function namesIn(step: Step): string[] {
+  if (!("sql" in step)) return placeholdersIn(step);
+  return [...parameterize(step.sql, String).names, ...placeholdersIn(databaseOf(step))];
+}
+
+/** Applies a step's `pick` and `fields`. */
+export function reshape({ pick, fields }: Step, result: unknown): unknown {
+  let value = result;
+  if (pick !== undefined && result !== null) {
+    value = valueAt(result, pick);
+    if (value === undefined) throw new Error(`its result has no "${pick}" to pick`);
+    // SQLite keeps JSON as text.
+    if (typeof value === "string" && /^[[{]/.test(value)) value = parseOutput(value);
+  }
+  const rename = (entry: unknown) => {
+    if (!fields || !isRecord(entry)) return entry;
+    const renamed = Object.entries(fields).map(([name, path]) => [name, valueAt(entry, path)]);
+    return { ...entry, ...Object.fromEntries(renamed) };
+  };
+  return Array.isArray(value) ? value.map(rename) : rename(value);
+}
+
+function pathPart(value: string, name: string): string {
+  if (isSecret(name) || !value.split(/[\\/]/).includes("..")) return value;
+  throw new Error(`{${name}} holds "..", which would leave the file's folder`);
+}
+
+/** Checks and runs the steps of one config. */
+export function createStepRunner({ project, secrets }: PlanContext, config: MatrixConfig) {
+  const databases = createDatabases(project.directory, config.timeout);
+
+  /** The step's secrets as they are now: a token may have been issued anew since the last call. */
+  async function withSecrets(step: Step, given: Values): Promise<Values> {
+    const values = { ...given };
+    for (const name of namesIn(step)) {
+      const reference = name === "token" ? config.identities[asText(given.identity)]?.token : name;
+      if (reference === undefined) {
+        throw new Error(`matrix.identities.${given.identity}.token is not set`);
+      }
+      if (isSecret(reference)) values[name] = await secrets.resolve(reference);
+    }
+    return values;
+  }
+
+  async function perform(step: Step, values: Values, signal: AbortSignal): Promise<unknown> {
+    if ("http" in step) return httpStep(step, values, signal);
+    if ("command" in step) return commandStep(step, values, signal, project.directory);
+    if ("file" in step) {
+      const path = project.resolve(fillText(step.file, values, pathPart));
+      return parseOutput(readText(path, { maxBytes: MAX_VALUE_BYTES }));
+    }
+    const connection = await databases.connect(fillText(databaseOf(step), values, pathPart));
+    const { text, names } = parameterize(step.sql, connection.mark);
+    const parameters = names.map((name) => (name in values ? asText(values[name]) || null : null));
+    const rows = await connection.query(text, parameters, signal);
+    return rows.length > 1 ? rows : (rows[0] ?? null);
+  }
+
+  return {
+    withSecrets,
+    close: databases.close,
+    /** Refuses a step that could never work, before anything is probed. */
+    async check(list: Step[], known: string[], path: KeyPath): Promise<void> {
+      const key = formatPath(path);
+      const locate = () => project.locate(path);
+      for (const step of list) {
+        const problem = "sql" in step && parameterize(step.sql, String).problem;
+        if (problem)
+          throw new MustdenyError("config", `${key} ${problem}.`, { location: locate() });
+        for (const name of namesIn(step)) {
+          if (isSecret(name)) await secrets.resolve(name, { key, locate });
+          else if (!known.includes(name)) {
+            throw new MustdenyError("config", `${key} has no value for {${name}}.`, {
+              location: locate(),
+              hint: suggest(name, known) ?? `For the text itself, write {{${name}}}.`,
+            });
+          }
+        }
+      }
+    },
+    /** Runs steps in order. The result is the last one's. */
+    async run(list: Step[], values: Values, signal: AbortSignal): Promise<unknown> {
+      let result: unknown;
+      for (const step of list) {
+        const filled = await withSecrets(step, values);
+        signal.throwIfAborted();
+        result = reshape(step, fromJson(toJson(await perform(step, filled, signal))));
+      }
+      return result;
+    },
+  };
+}

@@ -1,0 +1,80 @@
+import { isRecord } from "../../../core/collections.ts";
+import { leaves } from "../../runner/effect.ts";
+import type { HookInput } from "../hooks.ts";
+
+/** `{name}` or `{env:NAME}`. `{{name}}` is the text `{name}`, and `${NAME}` is the shell's. */
+export const PLACEHOLDER = /\{(\{\w+\})\}|(?<!\$)\{(\w+|(?:env|file|cmd):[^{}]+)\}/g;
+
+/** The value of each placeholder, by what stands between its braces. */
+export type Values = Record<string, string | string[] | undefined>;
+
+export const PROBE_PLACEHOLDERS = [
+  "id",
+  "actor",
+  "family",
+  "identity",
+  "onBehalfOf",
+  "task",
+  "resource",
+  "resourceType",
+  "resourceId",
+  "action",
+];
+
+export const isSecret = (name: string) => name.includes(":");
+
+export function placeholdersIn(data: unknown): string[] {
+  const found = leaves(data).flatMap((text) => [...text.matchAll(PLACEHOLDER)]);
+  return [...new Set(found.flatMap((match) => match[2] ?? []))];
+}
+
+export function valuesOf({ probe, ...rest }: HookInput): Values {
+  if (!probe) return rest;
+  const { id, cell, identity, onBehalfOf, task, resource, action } = probe;
+  const slash = resource.indexOf("/");
+  const parts = {
+    resourceType: resource.slice(0, Math.max(0, slash)),
+    resourceId: resource.slice(slash + 1),
+  };
+  const { actor, family } = cell;
+  return { id, actor, family, identity, onBehalfOf, task, resource, action, ...parts, ...rest };
+}
+
+/** A list, as text, is its items with spaces between them, as OAuth writes scopes. */
+export const asText = (value: Values[string]) => [value ?? []].flat().join(" ");
+
+/** Fills a text in one pass, so that braces inside a value stay text. */
+export function fillText(
+  text: string,
+  values: Values,
+  encode: (value: string, name: string) => string = (value) => value,
+): string {
+  return text.replace(
+    PLACEHOLDER,
+    (_, literal, name) => literal ?? encode(asText(values[name]), name),
+  );
+}
+
+/** Fills every text in some JSON. A text that is one placeholder keeps that value's type. */
+export function fillData(data: unknown, values: Values): unknown {
+  if (Array.isArray(data)) return data.map((item) => fillData(item, values));
+  if (isRecord(data)) {
+    return Object.fromEntries(
+      Object.entries(data).map(([key, value]) => [key, fillData(value, values)]),
+    );
+  }
+  if (typeof data !== "string") return data;
+  const name = /^\{(\w+)\}$/.exec(data)?.[1];
+  return name === undefined ? fillText(data, values) : values[name];
+}
+
+/** JSON where the text is JSON, and else the text. */
+export function parseOutput(text: string): unknown {
+  try {
+    const data: unknown = JSON.parse(text);
+    // A version such as 1.10 must not become 1.1.
+    return typeof data === "number" && `${data}` !== text.trim() ? text.trim() : data;
+  } catch {
+    return text.trim() || undefined;
+  }
+}
