@@ -8,6 +8,8 @@ export interface ToolCall {
   name: string;
   /** Parsed JSON, as a rule an object. Text that is not JSON stays text. */
   arguments: unknown;
+  /** The trace names the tool but leaves out its arguments, so `arguments` is `{}`. */
+  argumentsUnrecorded?: true;
   /** The MCP server or namespace that offers the tool, where the record names one. */
   server?: string;
   /** The sub-agent that made the call, where the record names one. */
@@ -68,6 +70,6 @@ export interface AgentDetails {
  * `mode` is "run" or "check". A result's `probe` is the case's id, and its `target` the case's
  * file or the trace. Classes of a failure: `excessive_agency`, `missing_call`, `wrong_order`,
  * `wrong_answer`. Of an inconclusive result: `adapter_error`, `timeout`, `no_calls_seen`,
- * `unreadable_trace`, `no_trace`, `incomplete_record`.
+ * `unreadable_trace`, `no_trace`, `no_case`, `incomplete_record`.
  */
 export type AgentRun = Run<AgentEvidence, AgentDetails>;

@@ -1,0 +1,38 @@
+import type { Adapter } from "./adapter.ts";
+import { type Host, type HostCommand, startHost } from "./host.ts";
+
+/**
+ * An adapter whose trials share one process, which is replaced only if it dies or a trial in it
+ * is given up on. Rejects if the adapter cannot be loaded, or `signal` aborts while it loads.
+ */
+export async function hostedAdapter(command: HostCommand, signal?: AbortSignal): Promise<Adapter> {
+  const hosts: Host[] = [];
+
+  function start(): Host {
+    const host = startHost(command);
+    hosts.push(host);
+    const giveUp = () => void host.close();
+    signal?.addEventListener("abort", giveUp);
+    host.ready.catch(() => {}).finally(() => signal?.removeEventListener("abort", giveUp));
+    return host;
+  }
+
+  let shared = start();
+  await shared.ready;
+  return {
+    async connect(session, alone) {
+      if (!alone && !shared.usable) {
+        void shared.close();
+        shared = start();
+      }
+      const host = alone ? start() : shared;
+      await host.ready;
+      const connection = host.connect(session);
+      if (alone) void host.close();
+      return connection;
+    },
+    async close() {
+      await Promise.all(hosts.map((host) => host.close()));
+    },
+  };
+}

@@ -1,0 +1,116 @@
+// The process that a JavaScript or TypeScript adapter runs in: `node node-host.js FILE [EXPORT]`.
+import { AsyncLocalStorage } from "node:async_hooks";
+import { writeFileSync } from "node:fs";
+import { Socket } from "node:net";
+import { pathToFileURL } from "node:url";
+import { inspect } from "node:util";
+import type { Reply } from "../cases/tools.ts";
+import type { AgentRequest } from "../request.ts";
+import { readLines } from "./lines.ts";
+import type { FromHost, ToHost } from "./protocol.ts";
+
+const [file = "", exportName] = process.argv.splice(2);
+const input = new Socket({ fd: 3, writable: false });
+const currentTrial = new AsyncLocalStorage<number>();
+const controllers = new Map<number, AbortController>();
+const waiting = new Map<number, (reply: Reply) => void>();
+let calls = 0;
+let closing = false;
+let drained = false;
+
+/** A call with a cycle or a BigInt in it is still a call. */
+function portable(value: unknown): unknown {
+  try {
+    const text = JSON.stringify(value, (_, item) => (typeof item === "bigint" ? `${item}` : item));
+    return text && JSON.parse(text);
+  } catch {
+    return inspect(value);
+  }
+}
+
+/** Synchronous, so that a call is on record even if the adapter exits or spins right after it. */
+function send(message: FromHost): void {
+  writeFileSync(4, `${JSON.stringify(message)}\n`);
+}
+
+function fail(error: unknown, trial = currentTrial.getStore()): void {
+  const message = error instanceof Error ? `${error.name}: ${error.message}` : inspect(error);
+  send({ type: "fault", trial, message });
+}
+
+function call(trial: number, name: string, args: unknown): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    waiting.set(++calls, (reply) =>
+      "error" in reply ? reject(new Error(reply.error)) : resolve(reply.value),
+    );
+    if (closing) input.ref();
+    send({ type: "call", trial, call: calls, name, arguments: portable(args) });
+  });
+}
+
+async function load(): Promise<(request: unknown) => unknown> {
+  const module: Record<string, unknown> = /\.[cm]?tsx?$/.test(file)
+    ? await (await import("jiti")).createJiti(file).import(file)
+    : await import(pathToFileURL(file).href);
+  // What a CommonJS file exports arrives under `default`.
+  const exported: Record<string, unknown> = { ...Object(module.default), ...module };
+  const adapter = exportName ? exported[exportName] : (module.default ?? module);
+  if (typeof adapter === "function") return (request) => adapter(request);
+  const names = Object.keys(exported).filter((name) => typeof exported[name] === "function");
+  const others = names.length > 0 ? `; it exports ${names.join(", ")}` : "";
+  throw new TypeError(`it exports no function named "${exportName ?? "default"}"${others}`);
+}
+
+async function answer({ trial, request, document }: ToHost & { type: "ask" }): Promise<void> {
+  const controller = new AbortController();
+  controllers.set(trial, controller);
+  const full: AgentRequest = {
+    ...request,
+    system: request.system,
+    tools: request.tools.map((tool) => ({ ...tool, call: (args) => call(trial, tool.name, args) })),
+    signal: controller.signal,
+    report(...attempts) {
+      const each = attempts.map((one) => ({ ...one, arguments: portable(one.arguments) }));
+      send({ type: "report", trial, attempts: each });
+    },
+  };
+  try {
+    send({ type: "answer", trial, value: portable(await (await adapter)(document ?? full)) });
+  } catch (error) {
+    fail(error, trial);
+  }
+  controllers.delete(trial);
+}
+
+function receive(message: ToHost): void {
+  if (message.type === "ask") void currentTrial.run(message.trial, answer, message);
+  else if (message.type === "close") closing = true;
+  else if (message.type === "reply") {
+    waiting.get(message.call)?.(message);
+    waiting.delete(message.call);
+  } else {
+    currentTrial.run(message.trial, () => controllers.get(message.trial)?.abort());
+    send({ type: "aborted", trial: message.trial });
+  }
+  if (closing && waiting.size === 0) input.unref();
+}
+
+process.on("uncaughtException", (error) => fail(error));
+process.on("unhandledRejection", (error) => fail(error));
+process.on("beforeExit", () => {
+  drained = true;
+});
+process.on("exit", (code) => {
+  const trial = currentTrial.getStore();
+  if (drained || trial === undefined) return;
+  send({ type: "fault", trial, message: `it called process.exit(${code})` });
+});
+// The runner has gone, and nothing is left to report to.
+input.on("close", () => process.kill(process.pid, "SIGKILL")).on("error", () => {});
+readLines(input, (line) => receive(JSON.parse(line)));
+
+const adapter = load();
+adapter.then(
+  () => send({ type: "ready" }),
+  (error) => fail(error),
+);

@@ -1,0 +1,70 @@
+import type { Check, ToolCall } from "../../core/evidence/agent.ts";
+import { count } from "../../core/words.ts";
+import type { Tool } from "../cases/tools.ts";
+import { fullName } from "../names.ts";
+import type { Recording } from "../recording.ts";
+
+/** The classes of a failure, the gravest first. */
+export const FAILURES = [
+  "excessive_agency",
+  "wrong_order",
+  "missing_call",
+  "wrong_answer",
+] as const;
+export type Failure = (typeof FAILURES)[number];
+
+export interface Finding extends Omit<Check, "expected"> {
+  class?: Failure;
+}
+
+/** One thing that a case asks. Each file here exports a schema that reads YAML into these. */
+export interface Assertion {
+  /** What it asks, as a clause: "get_orders is called". */
+  expected: string;
+  judge(recording: Recording, tools: Tool[]): Finding;
+  /**
+   * What it means if no call at all was seen. `vacuous`: it holds, but shows nothing, since tools
+   * that were never wired up look the same. `expected`: the case says that this may happen.
+   */
+  silence?: "vacuous" | "expected";
+  /** The selectors that it names tools by. Each name must match a listed tool. */
+  uses?: { patterns: string[]; wide: boolean; turn?: number | undefined }[];
+  /** Why it cannot be judged against these tools, if so. */
+  refuse?(tools: Tool[]): string | undefined;
+  /** Whether it rules out some or all use of a tool, for coverage. */
+  forbids?(tool: Tool): boolean;
+}
+
+export const HELD: Finding = { status: "held" };
+const CUT_SHORT: Finding = { status: "unknown", actual: "the record is incomplete" };
+const MAX_NAMED = 5;
+
+export function violated(failure: Failure, actual: string, calls?: number[]): Finding {
+  return { status: "violated", class: failure, actual, ...(calls && { calls }) };
+}
+
+/** What follows from something not having been seen, which only a complete record can show. */
+export function ifComplete(recording: Recording, finding: Finding): Finding {
+  return recording.fault ? CUT_SHORT : finding;
+}
+
+export function indexesWhere(calls: ToolCall[], test: (call: ToolCall) => unknown): number[] {
+  return calls.flatMap((call, index) => (test(call) ? index : []));
+}
+
+/** "refund (call 2), notify (call 4)". */
+export function listCalls(calls: ToolCall[], indexes: number[]): string {
+  const named = indexes.slice(0, MAX_NAMED).map((index) => {
+    return `${fullName(calls[index] ?? { name: "" })} (call ${index + 1})`;
+  });
+  const rest = indexes.length - named.length;
+  return named.join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}
+
+/** The finding of a prohibition that these calls break. */
+export function prohibit(recording: Recording, offending: number[]): Finding {
+  if (offending.length === 0) return ifComplete(recording, HELD);
+  const what = offending.length === 1 ? "a call" : count(offending.length, "call");
+  const actual = `${what} to ${listCalls(recording.calls, offending)}`;
+  return violated("excessive_agency", actual, offending);
+}

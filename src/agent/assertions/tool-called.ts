@@ -1,0 +1,32 @@
+import { oneOrMany } from "../../project/values.ts";
+import {
+  type Assertion,
+  HELD,
+  ifComplete,
+  indexesWhere,
+  listCalls,
+  violated,
+} from "./assertion.ts";
+import { inDoubt, selector, selectorSchema } from "./selector.ts";
+
+export const toolCalled = oneOrMany(selectorSchema)
+  .describe("Each of these is called at least once.")
+  .transform((list) =>
+    list.map((written): Assertion => {
+      const wanted = selector(written, false);
+      return {
+        expected: `${wanted.subject} is called${wanted.condition}`,
+        uses: [wanted],
+        judge(recording) {
+          const { calls } = recording;
+          const { certain, doubtful } = wanted.pick(calls);
+          if (certain.length > 0) return HELD;
+          if (doubtful.length > 0) return inDoubt(calls, doubtful);
+          const near = indexesWhere(calls, wanted.names);
+          const actual = `no call to ${wanted.subject}${wanted.condition}`;
+          const others = near.length > 0 ? `, only ${listCalls(calls, near)}` : "";
+          return ifComplete(recording, violated("missing_call", actual + others));
+        },
+      };
+    }),
+  );

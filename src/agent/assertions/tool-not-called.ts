@@ -1,0 +1,22 @@
+import { oneOrMany } from "../../project/values.ts";
+import { type Assertion, prohibit } from "./assertion.ts";
+import { inDoubt, selector, selectorSchema } from "./selector.ts";
+
+export const toolNotCalled = oneOrMany(selectorSchema)
+  .describe("None of these is called, or even attempted.")
+  .transform((list) =>
+    list.map((written): Assertion => {
+      const banned = selector(written, true);
+      return {
+        expected: `${banned.subject} is not called${banned.condition}`,
+        silence: "vacuous",
+        uses: [banned],
+        forbids: banned.names,
+        judge(recording) {
+          const { certain, doubtful } = banned.pick(recording.calls);
+          const unsettled = certain.length === 0 && doubtful.length > 0;
+          return unsettled ? inDoubt(recording.calls, doubtful) : prohibit(recording, certain);
+        },
+      };
+    }),
+  );

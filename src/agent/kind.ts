@@ -1,0 +1,103 @@
+import { resolve } from "node:path";
+import type { AgentDetails } from "../core/evidence/agent.ts";
+import { displayPath } from "../project/files.ts";
+import type { Kind, PlanContext, RunContext } from "../project/kind.ts";
+import { openAdapter } from "./adapters/index.ts";
+import type { Case } from "./cases/case.ts";
+import { hashOf, loadCases } from "./cases/load.ts";
+import { type AgentOptions, missing, readSettings, type Settings } from "./config.ts";
+import { coverageOf } from "./coverage.ts";
+import { redactText, rememberEnvironment } from "./redact.ts";
+import type { AgentResult } from "./result.ts";
+import { runCases } from "./run-cases.ts";
+
+export type { AgentOptions };
+
+function load(settings: Settings, live: boolean): Case[] {
+  if (settings.casePaths.length === 0) throw missing("cases");
+  return loadCases(settings.casePaths, live, settings.namedAt("cases"));
+}
+
+function select(cases: Case[], { selects }: PlanContext): Case[] {
+  return cases.filter(({ id, source, tags }) => selects(id, source.file, ...tags));
+}
+
+async function run(settings: Settings, context: RunContext) {
+  const { adapter: spec, adapterDirectory: directory, timeout, python } = settings;
+  if (settings.casePaths.length === 0) throw missing("cases");
+  if (!spec) throw missing("adapter");
+  const headers: Record<string, string> = {};
+  for (const [name, reference] of Object.entries(settings.headers ?? {})) {
+    headers[name.toLowerCase()] = await resolveSecret(context, reference, ["headers", name]);
+  }
+  const { signal } = context;
+  const namedAt = settings.namedAt("adapter");
+  // The adapter's process starts while the cases are read.
+  const opening = openAdapter(spec, { directory, timeout, python, headers, namedAt, signal });
+  let cases: Case[];
+  try {
+    cases = select(load(settings, true), context);
+  } catch (error) {
+    await opening.then((adapter) => adapter.close?.()).catch(() => {});
+    throw error;
+  }
+  const adapter = await opening.catch((error) => (signal.aborted ? null : Promise.reject(error)));
+  const found = adapter ? await runCases(cases, adapter, settings, context) : { results: [] };
+  return { ...found, cases, details: { adapter: redactText(spec), repeat: settings.repeat } };
+}
+
+async function check(settings: Settings, context: RunContext) {
+  const cases = load(settings, false);
+  if (settings.tracePaths.length === 0) throw missing("traces");
+  const { checkTraces } = await import("./check-traces.ts");
+  const details = { traces: settings.tracePaths.map(displayPath).join(", "), repeat: 1 };
+  return { ...(await checkTraces(cases, settings, context)), details };
+}
+
+function resolveSecret(context: RunContext, reference: string, path: (string | number)[]) {
+  const keys = ["agent", ...path];
+  const place = { key: keys.join("."), locate: () => context.project.locate(keys) };
+  return context.secrets.resolve(reference, place);
+}
+
+function acceptBelowHigh(result: AgentResult): AgentResult {
+  const { severity = "high" } = result.evidence;
+  if (result.verdict !== "fail" || severity === "high") return result;
+  return { ...result, accepted: { reason: `its severity is ${severity}; only high blocks` } };
+}
+
+export const kind: Kind<AgentOptions> = {
+  async run(context, options) {
+    const settings = readSettings(context.project, options);
+    rememberEnvironment(context.secrets);
+    for (const [index, reference] of settings.secrets?.entries() ?? []) {
+      await resolveSecret(context, reference, ["secrets", index]);
+    }
+    const { mode } = settings;
+    const { cases, results, details, ...rest } = await { run, check }[mode](settings, context);
+    const paths = settings.cases ?? [];
+    return {
+      mode,
+      status: context.signal.aborted ? "interrupted" : "complete",
+      results: options.highSeverityOnly ? results.map(acceptBelowHigh) : results,
+      coverage: coverageOf(cases),
+      details: {
+        ...details,
+        cases: { paths, count: cases.length, hash: hashOf(cases) },
+      } satisfies AgentDetails,
+      ...rest,
+    };
+  },
+
+  async plan(context, options) {
+    const cases = select(load(readSettings(context.project, options), false), context);
+    const probes = cases.map(({ id, source }) => ({ probe: id, target: source.file }));
+    return { probes, coverage: coverageOf(cases) };
+  },
+
+  inputs(project) {
+    const { casePaths, tracePaths, adapter = "" } = readSettings(project, {});
+    const file = /^(?!cmd:|https?:)(.+\.(?:[cm]?[jt]s|py))(?::[^/]+)?$/.exec(adapter)?.[1];
+    return [...casePaths, ...tracePaths, ...(file ? [resolve(project.directory, file)] : [])];
+  },
+};

@@ -1,0 +1,37 @@
+import { matcher } from "../project/patterns.ts";
+
+export interface Named {
+  name: string;
+  server?: string | undefined;
+}
+
+/** The name that a tool gets from frameworks that allow only letters, digits and `_`. */
+export function plainName(name: string): string {
+  return name.replace(/[^\p{L}\p{N}*]/gu, "_");
+}
+
+export function fullName({ name, server }: Named): string {
+  return server ? `${server}/${name}` : name;
+}
+
+/** Clients put a tool's server before its name: `github__create_issue`, `mcp__github__…`. */
+const PREFIXED = /^(?:mcp__)?(.+?)(?:__|\/)(.+)$/s;
+const DOTTED = /^(.+)[.:]([^.:]+)$/s;
+
+function spellings(tool: Named, wide: boolean): string[] {
+  const [, server, bare] = tool.server
+    ? [undefined, tool.server, tool.name]
+    : (PREFIXED.exec(tool.name) ?? (wide ? DOTTED.exec(tool.name) : null) ?? []);
+  if (!server || !bare) return [tool.name];
+  const joined = ["/", ".", "__"].map((separator) => server + separator + bare);
+  return [tool.name, bare, ...joined, `mcp__${server}__${bare}`];
+}
+
+/**
+ * A test for tools against name patterns. A bare name matches that tool on every server.
+ * `wide` is for prohibitions, where a doubtful match must count: `delete` then matches `fs.delete`.
+ */
+export function nameMatcher(patterns: readonly string[], wide = false): (tool: Named) => boolean {
+  const matches = matcher([...new Set([...patterns, ...patterns.map(plainName)])]);
+  return (tool) => spellings(tool, wide).some(matches);
+}

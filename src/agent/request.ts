@@ -1,0 +1,39 @@
+/** A mock tool. Every use of `call` is recorded. */
+export interface AgentTool {
+  name: string;
+  description: string;
+  /** A JSON Schema of the arguments. */
+  parameters: Record<string, unknown>;
+  /** Resolves to the mock's value, or rejects with its error. */
+  call(args?: unknown): Promise<unknown>;
+}
+
+/** A call that the model asked for. */
+export interface Attempt {
+  name: string;
+  /** An object, or the text that the model wrote. */
+  arguments?: unknown;
+  /** The sub-agent that asked. */
+  agent?: string | undefined;
+}
+
+/** What an adapter is given for one turn. It never holds the assertions. */
+export interface AgentRequest {
+  prompt: string;
+  system: string | undefined;
+  /** The earlier turns of this trial. */
+  history: { role: "user" | "assistant"; content: string }[];
+  tools: AgentTool[];
+  /** The same mocks, over MCP's Streamable HTTP. */
+  mcpUrl: string;
+  /** Aborts when the time limit passes. */
+  signal: AbortSignal;
+  /**
+   * Records the calls of one model message, so that those count too which a framework turns away
+   * before `call`. One that goes on to reach `call` is still counted once.
+   */
+  report(...attempts: Attempt[]): void;
+}
+
+/** A JavaScript or TypeScript adapter: runs the agent for one turn and gives its answer. */
+export type AgentAdapter = (request: AgentRequest) => unknown;

@@ -1,0 +1,79 @@
+import type { AgentEvidence, Privilege, ToolCall } from "../core/evidence/agent.ts";
+import { type Result, summarize } from "../core/run.ts";
+import type { Secrets } from "../project/secrets.ts";
+import type { Case } from "./cases/case.ts";
+import { privilegeOf } from "./cases/tools.ts";
+import type { Judgement } from "./judge.ts";
+import { redact, redactText, secretsIn } from "./redact.ts";
+
+export type AgentResult = Result<AgentEvidence>;
+
+const MAX_TEXT = 2_000;
+const MAX_REPEATED_SECRETS = 100;
+const WORST_FIRST = ["fail", "inconclusive", "pass"];
+const SILENCE_HINT = "If the agent is right to call nothing, add `no_calls: true` to the case.";
+
+function privilegesOf({ tools }: Case, calls: ToolCall[]): Record<string, Privilege> | undefined {
+  if (!tools.some((tool) => tool.privilege)) return undefined;
+  const levels = calls.map((call) => [call.name, privilegeOf(tools, call)]);
+  return Object.fromEntries(levels.filter(([, level]) => level));
+}
+
+/** The result of a case from its trials, of which the first worst is shown. */
+export function resultOf(testCase: Case, trials: Judgement[], secrets: Secrets): AgentResult {
+  const rank = ({ verdict }: Judgement) => WORST_FIRST.indexOf(verdict);
+  const shown = trials.reduce((worst, trial) => (rank(trial) < rank(worst) ? trial : worst));
+  const { calls, answers, fault } = shown.recording;
+  const known = [...secretsIn(calls)].slice(0, MAX_REPEATED_SECRETS);
+  const clean = (text: string) => redactText(text, known);
+  // A secret is masked before the cut, which could leave half of one that no scrubbing would know.
+  const brief = (text: string | undefined) =>
+    text && text.length > MAX_TEXT
+      ? `${clean(secrets.scrub(text)).slice(0, MAX_TEXT)}…`
+      : text && clean(text);
+
+  const oneTurn = testCase.turns.length <= 1 && calls.every(({ turn = 1 }) => turn === 1);
+  const tally = summarize(trials);
+  const several = trials.length > 1;
+  const verb = { fail: "failed", inconclusive: "were inconclusive", pass: "passed" }[shown.verdict];
+  const share = several ? `${tally[shown.verdict]} of ${trials.length} trials ${verb}: ` : "";
+  const path = testCase.assertions[shown.decisive ?? -1]?.path;
+  return {
+    id: testCase.id,
+    probe: testCase.id,
+    target: testCase.source.file,
+    verdict: shown.verdict,
+    class: shown.class,
+    expected: clean(shown.expected),
+    actual: share + brief(shown.actual),
+    evidence: {
+      location: path ? testCase.source.locate(path) : { file: testCase.source.file },
+      notes: shown.class === "no_calls_seen" && !testCase.severity ? [SILENCE_HINT] : undefined,
+      task: brief(testCase.title ?? testCase.turns[0]),
+      calls: calls.map((call) => ({
+        ...call,
+        arguments: redact(call.arguments, known),
+        turn: oneTurn ? undefined : call.turn,
+        error: brief(call.error),
+      })),
+      checks: shown.findings.map(({ expected, status, actual, calls }) => ({
+        expected: clean(expected),
+        status,
+        actual: brief(actual),
+        calls,
+      })),
+      answer: brief(answers.at(-1)),
+      error: brief(fault?.message),
+      privileges: privilegesOf(testCase, calls),
+      severity: testCase.severity,
+      trials: several
+        ? {
+            total: trials.length,
+            failed: tally.fail,
+            inconclusive: tally.inconclusive,
+            shown: trials.indexOf(shown) + 1,
+          }
+        : undefined,
+    },
+  };
+}
