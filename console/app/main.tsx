@@ -1,6 +1,6 @@
 import { createRoot } from "react-dom/client";
-import { Brand } from "../parts/brand.tsx";
 import "../styles/app.css";
+import { Console } from "./console.tsx";
 
 const root = document.getElementById("root");
-if (root) createRoot(root).render(<Brand />);
+if (root) createRoot(root).render(<Console />);

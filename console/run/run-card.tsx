@@ -1,15 +1,23 @@
+import type { ReactNode } from "react";
 import type { Run } from "../../src/core/run.ts";
 import { Badge, Counts, Meter, VERDICTS } from "../parts/verdict.tsx";
 import { KIND_WORDS, runName, standing } from "./standing.ts";
 
-export function RunCard({ run, href }: { run: Run; href: string }) {
+interface Props {
+  run: Run;
+  href: string;
+  /** Shown under its name, in place of the question that its kind asks. */
+  children?: ReactNode;
+}
+
+export function RunCard({ run, href, children }: Props) {
   const { tone, word } = standing(run);
   return (
     <a className="card" href={href}>
       <span className="spread">
         <strong>{runName(run)}</strong> <Badge tone={tone}>{word}</Badge>
       </span>
-      <span className="note">{KIND_WORDS[run.kind].question}</span>
+      <span className="note">{children ?? KIND_WORDS[run.kind].question}</span>
       <Meter parts={VERDICTS.map((verdict) => [verdict, run.summary[verdict]])} />
       <Counts summary={run.summary} />
     </a>

@@ -1,6 +1,7 @@
 import { useMemo } from "react";
 import { groupBy } from "../../../src/core/collections.ts";
-import type { Gap, Result, Run } from "../../../src/core/run.ts";
+import type { GuardsRun } from "../../../src/core/evidence/guards.ts";
+import type { Gap, Result } from "../../../src/core/run.ts";
 import { Grid } from "../../parts/grid.tsx";
 import { Section } from "../../parts/layout.tsx";
 import { Paged } from "../../parts/paged.tsx";
@@ -46,9 +47,10 @@ function Cell({ row, probe }: { row: Row; probe: string }) {
   );
 }
 
-export function ProbeGrid({ results, gaps }: Shown<Run>) {
+export function ProbeGrid({ run, results, gaps }: Shown<GuardsRun>) {
   const rows = useMemo(() => rowsOf(results, gaps), [results, gaps]);
-  const probes = [...new Set([...results, ...gaps].flatMap(({ probe }) => probe ?? []))].sort();
+  const used = new Set([...results, ...gaps].flatMap(({ probe }) => probe ?? []));
+  const probes = [...new Set([...(run.details.probes ?? []), ...used])].filter((p) => used.has(p));
   if (probes.length === 0) return null;
   return (
     <Section

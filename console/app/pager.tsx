@@ -1,0 +1,44 @@
+import { type ReactNode, useState } from "react";
+import type { Page } from "../../src/core/api.ts";
+import { POLL_MS, useApi } from "./api.ts";
+import { Loaded } from "./parts.tsx";
+import { type Query, withQuery } from "./route.ts";
+
+interface Props<T> {
+  path: string;
+  query?: Query;
+  children(items: T[]): ReactNode;
+}
+
+/** One of the server's lists, newest first, a page at a time. */
+export function Pager<T>({ path, query, children }: Props<T>) {
+  const [cursors, setCursors] = useState<string[]>([]);
+  const asked = useApi<Page<T>>(
+    withQuery(path, { ...query, limit: "25", cursor: cursors.at(-1) }),
+    POLL_MS,
+  );
+  const next = asked.data?.next;
+  return (
+    <div className="stack">
+      <Loaded asked={asked}>{({ items }) => children(items)}</Loaded>
+      {(next || cursors.length > 0) && (
+        <p className="more">
+          <button
+            type="button"
+            aria-disabled={cursors.length === 0}
+            onClick={() => setCursors(cursors.slice(0, -1))}
+          >
+            Newer
+          </button>
+          <button
+            type="button"
+            aria-disabled={!next}
+            onClick={() => next && setCursors([...cursors, next])}
+          >
+            Older
+          </button>
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import type { ReactNode } from "react";
+import type { RunEntry } from "../../src/core/api.ts";
+import { Table } from "../parts/table.tsx";
+import { Time } from "../parts/text.tsx";
+import { Counts } from "../parts/verdict.tsx";
+import { runName } from "../run/standing.ts";
+import { ChangesLink, environmentName, Link, Status } from "./parts.tsx";
+
+interface Props {
+  entries: RunEntry[];
+  /** A control for choosing the runs to compare. */
+  pick?(entry: RunEntry): ReactNode;
+}
+
+export function RunTable({ entries, pick }: Props) {
+  if (entries.length === 0) return <p className="empty">No runs yet.</p>;
+  return (
+    <Table<RunEntry>
+      rows={entries}
+      size={entries.length}
+      columns={{
+        ...(pick && { Compare: pick }),
+        Run: (entry) => (
+          <>
+            <Link to={{ page: "run", run: entry.id }}>{runName(entry)}</Link>{" "}
+            {entry.narrowed && <span className="tag">narrowed</span>}
+            <p className="note">{environmentName(entry.environment)}</p>
+          </>
+        ),
+        Status: (entry) => <Status entry={entry} />,
+        Results: ({ summary }) => summary && <Counts summary={summary} />,
+        Coverage: ({ coverage }) => coverage && `${coverage.probed} of ${coverage.total}`,
+        "Since the run before": (entry) => <ChangesLink entry={entry} />,
+        Started: ({ startedAt, startedBy }) => (
+          <>
+            <Time at={startedAt} />
+            <p className="note">by {startedBy}</p>
+          </>
+        ),
+      }}
+    />
+  );
+}

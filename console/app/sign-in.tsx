@@ -1,0 +1,47 @@
+import { type SubmitEvent, useId } from "react";
+import type { ProjectView } from "../../src/core/api.ts";
+import { Snippet } from "../parts/text.tsx";
+import { call, useAction } from "./api.ts";
+import { keep } from "./keys.ts";
+import { Failure, Heading } from "./parts.tsx";
+import { go, type Route } from "./route.ts";
+
+/** `wanted` is where a shared link leads, once the user has that project's key. */
+export function SignIn({ first, wanted }: { first: boolean; wanted: Route }) {
+  const field = useId();
+  const { error, attempt } = useAction();
+  const submit = (event: SubmitEvent<HTMLFormElement>) => {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
+    const key = String(form.get("key")).trim();
+    attempt(async () => {
+      if (!/^[!-~]+$/.test(key)) throw new Error("That is not a key. Paste the key alone.");
+      const { name }: ProjectView = await (await call(key, "project")).json();
+      keep({ project: name, key }, form.has("remember"));
+      go(wanted.project === name ? wanted : { project: name });
+    });
+  };
+  return (
+    <form className="card sign-in" onSubmit={submit}>
+      <Heading title={first ? "Sign in" : "Add a project"} />
+      <p className="note">
+        {wanted.project
+          ? `This page needs a key of the project "${wanted.project}".`
+          : "A key opens one project. Add a key for each project that you watch."}
+      </p>
+      <label htmlFor={field}>Key</label>
+      <input id={field} name="key" type="password" autoComplete="off" required />
+      <label className="note">
+        <input name="remember" type="checkbox" /> Remember it on this device
+      </label>
+      <Failure error={error} />
+      <button type="submit" className="primary">
+        {first ? "Sign in" : "Add project"}
+      </button>
+      <Snippet
+        label="To make a key, run this in the project's folder"
+        text="mustdeny keys create --scope reliability:run"
+      />
+    </form>
+  );
+}
