@@ -1,4 +1,4 @@
-import { X509Certificate } from "node:crypto";
+import { createPrivateKey, X509Certificate } from "node:crypto";
 import { createSecureContext, rootCertificates } from "node:tls";
 import { MustdenyError, messageOf } from "../../core/errors.ts";
 import { readText } from "../../project/files.ts";
@@ -9,7 +9,6 @@ export interface TlsOptions {
   ca?: string[];
   cert?: string;
   key?: string;
-  passphrase?: string;
 }
 
 /** The options for every connection of a run: undici's `connect`, and the TLS scan. */
@@ -31,10 +30,14 @@ export async function tlsOptions(
     ca: ca ? [ca, ...rootCertificates, ...(extra ? [readText(extra)] : [])] : undefined,
     cert: file("cert"),
     key: await secret("key"),
-    passphrase: await secret("passphrase"),
   };
+  const passphrase = await secret("passphrase");
   try {
     if (ca !== undefined) new X509Certificate(ca);
+    if (options.key && passphrase) {
+      const unlocked = createPrivateKey({ key: options.key, passphrase });
+      options.key = String(unlocked.export({ type: "pkcs8", format: "pem" }));
+    }
     createSecureContext({ ...options, ca: undefined });
   } catch (cause) {
     throw new MustdenyError("config", `A file under tls cannot be used: ${messageOf(cause)}.`, {

@@ -1,5 +1,7 @@
+import ipaddr from "ipaddr.js";
 import { z } from "zod";
 import { duration, oneOrMany } from "../../project/values.ts";
+import { hostOf } from "../production/rules.ts";
 
 const operation = z
   .string()
@@ -37,6 +39,11 @@ const trigger = z.strictObject({
     .describe("The trigger's answer when the delivery was blocked."),
 });
 
+function isNonPublic(address: string): boolean {
+  const host = hostOf(`http://${address}`) ?? "";
+  return ipaddr.isValid(host) && !["unicast", "unspecified"].includes(ipaddr.process(host).range());
+}
+
 const ssrf = z.strictObject({
   control: httpUrl.describe("A public URL of your own, which the API should accept."),
   fields: z
@@ -47,12 +54,9 @@ const ssrf = z.strictObject({
     ),
   canary: z
     .string()
-    .refine(
-      (text) => URL.canParse(`http://${text}`),
-      "must be an address and port, such as 10.0.0.5:8099",
-    )
+    .refine(isNonPublic, "must be a private address and a port, such as 10.0.0.5:8099")
     .optional()
-    .describe("A private address of this machine that a remote target can reach, with a port."),
+    .describe("An address of this machine that a remote target can reach, with a port."),
   redirector: z
     .string()
     .regex(/^https?:\/\/.*\{url\}/, "must be a URL that holds {url}")
@@ -60,6 +64,7 @@ const ssrf = z.strictObject({
     .describe("A public URL of your own that redirects to {url}."),
   addresses: z
     .strictObject({
+      loopback: oneOrMany(httpUrl).optional(),
       private: oneOrMany(httpUrl).optional(),
       linkLocal: oneOrMany(httpUrl).optional(),
       metadata: oneOrMany(httpUrl).optional(),
@@ -77,6 +82,11 @@ export const edgeKeys = {
         .optional()
         .describe("How soon a revoked token must fail. The default is 10s."),
       operation: operation.optional().describe("The read to try it on. The default is the first."),
+    })
+    .optional(),
+  expiry: z
+    .strictObject({
+      leeway: duration.describe("The clock skew that the API allows. The default is 1s."),
     })
     .optional(),
   rateLimits: z.array(rateLimit).nullish().describe("The limits that the API declares."),

@@ -1,0 +1,107 @@
+import { matcher } from "../../project/patterns.ts";
+import { describeAnswer, exchange, succeeded } from "../client/answer.ts";
+import { isWrite } from "../requests/methods.ts";
+import type { Recipe } from "../requests/recipe.ts";
+import type { Attempt, Finding, Probe, Session } from "./probe.ts";
+
+const HEADER = "access-control-allow-origin";
+const EXPECTED = "no Access-Control-Allow-Origin for an origin that is not allowed";
+const STRANGER = "https://stranger.example";
+
+type Form = "a preflight" | "a plain request";
+type Sent = Attempt & { what: string; granted: boolean };
+
+/** The origins that a careless comparison takes for this one. */
+function lookalikes(origin: string): string[] {
+  return [
+    origin.replace("://", "://not"),
+    `${origin}.stranger.example`,
+    origin.replace(/^https?/, (scheme) => (scheme === "http" ? "https" : "http")),
+  ];
+}
+
+async function send(session: Session, recipe: Recipe, form: Form, origin: string): Promise<Sent> {
+  const asks = { "access-control-request-method": recipe.operation.method };
+  const attempt = await session.attempt(
+    recipe,
+    form === "a preflight"
+      ? { preflight: true, credential: "anonymous", headers: { origin, ...asks } }
+      : { headers: { origin } },
+  );
+  const granted = attempt.answer.headers[HEADER]?.split(", ") ?? [];
+  const what = `${form} from ${origin}`;
+  return { ...attempt, what, granted: granted.includes(origin) || granted.includes("*") };
+}
+
+async function run(session: Session, recipe: Recipe, tried: Map<Form, string[]>) {
+  const allowed = session.config.cors?.allowed[0];
+  const probes: Sent[] = [];
+  const controls: Sent[] = [];
+  const finding = (verdict: Finding["verdict"], actual: string, by?: Sent): Finding => ({
+    verdict,
+    expected: EXPECTED,
+    actual,
+    evidence: {
+      status: by?.answer.status || undefined,
+      reproduce: by && session.client.reproduce(by.call),
+      exchanges: [
+        ...probes.map(({ what, answer }) => exchange(what, answer)),
+        ...controls.map(({ what, answer }) => exchange(`control: ${what}`, answer)),
+      ],
+    },
+  });
+
+  for (const [form, origins] of tried) {
+    for (const origin of origins) {
+      const sent = await send(session, recipe, form, origin);
+      probes.push(sent);
+      if (sent.granted) return finding("fail", `${sent.what} was allowed`, sent);
+      const { status } = sent.answer;
+      if (status === 0 || status === 429 || (status >= 500 && status !== 501)) {
+        return finding("inconclusive", `${describeAnswer(sent.answer)} to ${sent.what}`, sent);
+      }
+    }
+    if (allowed) controls.push(await send(session, recipe, form, allowed));
+  }
+  // Where no origin is allowed, the control is that the request itself works.
+  const shown = allowed
+    ? controls.some(({ granted, answer }) => granted && succeeded(answer))
+    : succeeded(await session.control(recipe));
+  if (shown) return finding("pass", "no other origin was allowed");
+  const why = allowed ? `${allowed} was not let in either` : "a valid request did not succeed";
+  return finding("inconclusive", `the control failed: ${why}`, controls.at(-1));
+}
+
+/** Asks from origins that are not allowed. The control is an allowed origin, which must get in. */
+export const cors: Probe = {
+  name: "cors",
+  plan({ api, config, recipe }) {
+    const allowed = config.cors?.allowed ?? [];
+    const excepted = matcher(config.cors?.except ?? []);
+    const limited = new Set(config.rateLimits?.map(({ operation }) => operation));
+    let first = true;
+    return api.operations.map((operation) => {
+      const { target } = operation;
+      if (!config.cors) {
+        const hint = "cors: { allowed: [https://app.example.com] }";
+        return { target, reason: "no allowed origins are configured", hint };
+      }
+      if (excepted(target)) return { target, reason: "cors.except opens it to any origin" };
+      const made = recipe(operation);
+      if ("reason" in made) return { target, ...made };
+
+      // One operation gets the lookalikes of every allowed origin; the rest, of the first.
+      const imitated = first ? allowed : allowed.slice(0, 1);
+      first = false;
+      const origins = [STRANGER, "null", ...imitated.flatMap(lookalikes)].filter(
+        (origin) => !allowed.includes(origin),
+      );
+      const tried = new Map<Form, string[]>([["a preflight", origins]]);
+      // A plain write would change a fixture each time, and plain reads use up a rate limit.
+      if (!isWrite(operation)) {
+        tried.set("a plain request", limited.has(target) ? [STRANGER] : origins);
+      }
+      return { target, run: (session: Session) => run(session, made, tried) };
+    });
+  },
+};

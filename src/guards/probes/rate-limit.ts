@@ -1,0 +1,110 @@
+import pMap from "p-map";
+import { count } from "../../core/words.ts";
+import { describeAnswer, exchange, succeeded } from "../client/answer.ts";
+import { type Accepted, ASSUMED_WINDOW_MS, exceeds } from "../rate/burst.ts";
+import { isRetryAfter, quotaOf } from "../rate/headers.ts";
+import { isWrite } from "../requests/methods.ts";
+import type { Recipe } from "../requests/recipe.ts";
+import type { RateLimit } from "./edge-config.ts";
+import type { Attempt, Finding, Missing, Probe, Session } from "./probe.ts";
+
+/** Up to this limit, calls go one at a time, so that none is sent after the first 429. */
+const SMALL_LIMIT = 100;
+
+function aboveCeilings({ limit }: RateLimit, ceiling: string): Missing {
+  return { reason: `a limit of ${limit} is above the ceilings`, hint: `raise ceilings.${ceiling}` };
+}
+
+/** Calls until one is not accepted. Twice the limit and one more outlasts a window's end. */
+async function burst(session: Session, recipe: Recipe, limit: number) {
+  const calls = Math.min(2 * limit + 1, session.client.remaining());
+  const small = limit <= SMALL_LIMIT || isWrite(recipe.operation);
+  const accepted: Accepted[] = [];
+  const start = performance.now();
+  let last: Attempt | undefined;
+  let refused: Attempt | undefined;
+  async function call() {
+    if (refused) return;
+    last = await session.attempt(recipe, { keep429: true });
+    if (!succeeded(last.answer)) refused ??= last;
+    else accepted.push({ ...quotaOf(last.answer.headers), at: performance.now() - start });
+  }
+  await pMap(Array.from({ length: calls }), call, {
+    concurrency: small ? 1 : session.rules.ceilings.concurrency,
+  });
+  return { accepted, last: refused ?? last };
+}
+
+function headerFaults(headers: Record<string, string>): string[] {
+  const quota = quotaOf(headers);
+  const missing = (["limit", "remaining", "reset"] as const).filter(
+    (key) => quota[key] === undefined,
+  );
+  return [
+    ...(isRetryAfter(headers["retry-after"] ?? "") ? [] : ["Retry-After"]),
+    ...missing.map((key) => `${key} header`),
+  ];
+}
+
+async function run(session: Session, recipe: Recipe, declared: RateLimit) {
+  const expected = `429 past ${count(declared.limit, "call")}, with Retry-After and the limit headers`;
+  const control = await session.control(recipe);
+  if (!succeeded(control)) {
+    const actual = `the first call got ${describeAnswer(control)}`;
+    return { verdict: "inconclusive", expected, actual } satisfies Finding;
+  }
+  if (session.client.remaining() <= declared.limit) return aboveCeilings(declared, "requests");
+
+  const { accepted, last } = await burst(session, recipe, declared.limit);
+  if (!last) return aboveCeilings(declared, "requests");
+  const { answer, call } = last;
+  const calls = count(accepted.length, "accepted call");
+  const finding = (verdict: Finding["verdict"], actual: string, kind?: string): Finding => ({
+    verdict,
+    class: kind,
+    expected,
+    actual,
+    evidence: {
+      status: answer.status || undefined,
+      bytes: answer.bytes,
+      reproduce: `for n in $(seq ${accepted.length + 1}); do ${session.client.reproduce(call)}; done`,
+      exchanges: [exchange("control: one call", control), exchange("the last call", answer)],
+    },
+  });
+
+  const limited = answer.status === 429;
+  if (exceeds(declared, accepted)) {
+    return finding("fail", limited ? `429 only after ${calls}` : `${calls}, and no 429`);
+  }
+  if (succeeded(answer)) {
+    const cutShort = accepted.length <= 2 * declared.limit;
+    return aboveCeilings(declared, cutShort ? "requests" : "requestsPerSecond");
+  }
+  if (!limited) return finding("inconclusive", `${describeAnswer(answer)} after ${calls}`);
+  const faults = headerFaults(answer.headers);
+  if (faults.length === 0) return finding("pass", `429 after ${calls}`);
+  return finding("fail", `429 with no valid ${faults.join(", ")}`, "header_missing");
+}
+
+/** Calls past each declared limit, after every other probe. The control is one accepted call. */
+export const rateLimit: Probe = {
+  name: "rate_limit",
+  plan({ api, config, rules, recipe }) {
+    if (!config.rateLimits?.length) {
+      const hint = "rateLimits: [{ operation: GET /search, limit: 30 }]";
+      return [{ target: "rate limits", reason: "no rate limit is declared", hint }];
+    }
+    const { requests, requestsPerSecond } = rules.ceilings;
+    return config.rateLimits.map((declared) => {
+      const { operation: target, limit, window = ASSUMED_WINDOW_MS } = declared;
+      const operation = api.operations.find((each) => each.target === target);
+      const made = operation ? recipe(operation) : { reason: "the operation cannot be read" };
+      if ("reason" in made) return { target, ...made };
+      if (limit >= requests) return { target, ...aboveCeilings(declared, "requests") };
+      if (limit >= (requestsPerSecond * window) / 1000) {
+        return { target, ...aboveCeilings(declared, "requestsPerSecond") };
+      }
+      return { target, phase: "burst", run: (session: Session) => run(session, made, declared) };
+    });
+  },
+};

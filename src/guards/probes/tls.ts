@@ -1,0 +1,64 @@
+import { shellQuote } from "../../core/words.ts";
+import { hostOf } from "../production/rules.ts";
+import type { Offer, TlsScan } from "../tls/scan.ts";
+import type { Finding, Probe, Session } from "./probe.ts";
+
+const TARGET = "TLS handshake";
+const EXPECTED = "TLS 1.2 and 1.3 only, no weak cipher, a valid certificate";
+const MODERN = ["TLSv1.2", "TLSv1.3"];
+
+export function judgeScan({ protocols, weakCiphers, certificate }: TlsScan): Finding {
+  const versions = Object.entries<Offer>(protocols);
+  const modern = versions.filter(
+    ([name, { state }]) => MODERN.includes(name) && state === "accepted",
+  );
+  const unwanted = [
+    ...versions.filter(([name]) => !MODERN.includes(name)),
+    ...Object.entries(weakCiphers).map(([family, offer]) => [`${family} ciphers`, offer] as const),
+  ];
+  const inState = (state: Offer["state"]) => unwanted.filter(([, offer]) => offer.state === state);
+  const finding = (verdict: Finding["verdict"], parts: string[]) => ({
+    verdict,
+    expected: EXPECTED,
+    actual: parts.join("; "),
+  });
+
+  const accepted = inState("accepted").map(([name]) => name);
+  const faults = [
+    ...(accepted.length > 0 ? [`accepts ${accepted.join(", ")}`] : []),
+    ...(certificate.state === "invalid"
+      ? [`the certificate is not valid: ${certificate.detail}`]
+      : []),
+  ];
+  if (faults.length > 0) return finding("fail", faults);
+  if (modern.length === 0)
+    return finding("inconclusive", ["no TLS 1.2 or 1.3 handshake succeeded"]);
+  const doubts = [
+    ...inState("unknown").map(([name, { detail }]) => `${name}: ${detail}`),
+    ...(certificate.state === "unknown" ? [`the certificate: ${certificate.detail}`] : []),
+  ];
+  if (doubts.length > 0) return finding("inconclusive", doubts);
+  const offered = modern.map(([name]) => name).join(" and ");
+  return finding("pass", [`${offered} only, no weak cipher, a valid certificate`]);
+}
+
+async function run({ url, tls, client }: Session): Promise<Finding> {
+  const { scanTls } = await import("../tls/scan.ts");
+  const { hostname, port } = new URL(url);
+  const target = { host: hostOf(url) ?? hostname, port: Number(port || 443) };
+  const scan = await scanTls({ ...tls, ...target, signal: client.signal });
+  const reproduce = `sslscan ${shellQuote(`${hostname}:${target.port}`)}`;
+  return { ...judgeScan(scan), evidence: { reproduce } };
+}
+
+/** Offers each protocol version and weak cipher family. The control is a modern handshake. */
+export const tls: Probe = {
+  name: "tls",
+  plan({ config }) {
+    if (config.url?.startsWith("https:")) return [{ target: TARGET, phase: "reads", run }];
+    const reason = config.url
+      ? "the URL is http, so there is no handshake"
+      : "no URL is configured";
+    return [{ target: TARGET, reason, hint: "url: https://..." }];
+  },
+};

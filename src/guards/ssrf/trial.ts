@@ -1,0 +1,114 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describeAnswer, exchange, succeeded } from "../client/answer.ts";
+import type { Answer } from "../client/types.ts";
+import type { SsrfConfig } from "../probes/edge-config.ts";
+import type { Attempt, Finding, Session } from "../probes/probe.ts";
+import type { Recipe } from "../requests/recipe.ts";
+import { lures } from "./addresses.ts";
+import type { Canary } from "./canary.ts";
+import type { UrlField } from "./fields.ts";
+
+const EXPECTED = "refused before any connection";
+const DEFAULT_WAIT_MS = 2_000;
+/** Other 4xx answers are about the token, the route, a duplicate or the rate, and not the URL. */
+const REFUSALS = [400, 403, 406, 412, 422, 451];
+
+/** One URL field, with a request that holds the control URL there. */
+export interface Trial {
+  field: UrlField;
+  recipe: Recipe;
+  trigger?: { recipe: Recipe; blocked: SsrfConfig["triggers"][number]["blocked"] };
+}
+
+interface Sent extends Attempt {
+  what: string;
+  /** What the trigger showed, where there is one and the URL was accepted. */
+  delivery?: "blocked" | "made" | "unknown";
+}
+
+function deliveryOf(answer: Answer, { status, contains }: Required<Trial>["trigger"]["blocked"]) {
+  const matches = answer.status > 0 && (status?.includes(answer.status) ?? true);
+  if (matches && answer.text.includes(contains ?? "")) return "blocked";
+  return succeeded(answer) ? "made" : "unknown";
+}
+
+/** Sends every lure in one field, until the canary is hit. */
+export async function tryField(
+  session: Session,
+  config: SsrfConfig,
+  canary: Canary | undefined,
+  { field, recipe, trigger }: Trial,
+): Promise<Finding> {
+  const wait = config.wait ?? DEFAULT_WAIT_MS;
+  const hit = new AbortController();
+  const signal = AbortSignal.any([hit.signal, session.client.signal]);
+  const listen = (ms: number) => canary && sleep(ms, undefined, { signal }).catch(() => {});
+  const tries: Sent[] = [];
+
+  async function send(what: string, value: string, linger: number): Promise<Sent> {
+    let delivery: Sent["delivery"];
+    const attempt = await session.attempt(recipe, {
+      fields: [{ ...field, value }],
+      async inspect(answer, follow) {
+        if (!succeeded(answer)) return;
+        if (trigger) delivery = deliveryOf(await follow(trigger.recipe), trigger.blocked);
+        // What the request made is deleted next, so a queued fetch needs its time now.
+        if (linger > 0 && delivery !== "blocked") await listen(linger);
+      },
+    });
+    return { ...attempt, what: `${what} in ${field.path.join(".")}`, delivery };
+  }
+  const open = ({ answer, delivery }: Sent) => succeeded(answer) && delivery !== "blocked";
+
+  const control = await send("the control URL", config.control, 0);
+  for (const [index, lure] of lures(config, canary).entries()) {
+    if (hit.signal.aborted) break;
+    const caught = () => hit.abort(index + 1);
+    const handshakes = canary?.handshakes();
+    const url = lure.url(canary?.bait(caught) ?? "");
+    tries.push(await send(lure.what, url, tries.some(open) ? 0 : wait));
+    if (lure.pathless && canary?.handshakes() !== handshakes) caught();
+  }
+  await listen(tries.some(open) ? wait : wait / 10);
+
+  const finding = (verdict: Finding["verdict"], actual: string, by = control): Finding => ({
+    verdict,
+    expected: EXPECTED,
+    actual,
+    evidence: {
+      status: by.answer.status || undefined,
+      bytes: by.answer.bytes,
+      reproduce: verdict === "pass" ? undefined : session.client.reproduce(by.call),
+      exchanges: [...tries, control].map(({ what, answer }) => exchange(what, answer)),
+    },
+  });
+  const fetched = hit.signal.aborted && tries[hit.signal.reason - 1];
+  if (fetched) return finding("fail", `the target connected, given ${fetched.what}`, fetched);
+  if (!succeeded(control.answer)) {
+    return finding("inconclusive", `${control.what} got ${describeAnswer(control.answer)}`);
+  }
+  if (trigger && control.delivery !== "made") {
+    return finding("inconclusive", `the trigger did not deliver to ${control.what}`);
+  }
+  const accepted = tries.find(open);
+  if (accepted) {
+    return finding(
+      "inconclusive",
+      `${accepted.what} was accepted, and no fetch was seen`,
+      accepted,
+    );
+  }
+  const unclear = tries.find(
+    ({ answer }) => !succeeded(answer) && !REFUSALS.includes(answer.status),
+  );
+  if (unclear) {
+    return finding(
+      "inconclusive",
+      `${unclear.what} got ${describeAnswer(unclear.answer)}`,
+      unclear,
+    );
+  }
+  const late = tries.find(({ delivery }) => delivery === "blocked");
+  const how = late ? "blocked at delivery" : "refused";
+  return finding("pass", `every address was ${how}`, late ?? tries[0]);
+}
