@@ -75,6 +75,7 @@ export function ResultHistory({ run, result }: { run: Run; result: Result }) {
     withQuery("history", {
       kind: run.kind,
       environment: run.environment ?? "",
+      mode: run.mode ?? "",
       target: result.target,
       // A cell keeps its history when its probe is renamed.
       probe: run.kind === "matrix" ? undefined : result.probe,

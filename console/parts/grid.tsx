@@ -8,9 +8,11 @@ const buttonsOf = (parent: ParentNode) => [...parent.querySelectorAll("button")]
 function neighbour(table: HTMLElement, from: HTMLButtonElement, key: string) {
   const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[key];
   if (!step) return undefined;
-  const column = (button: HTMLElement) => button.closest("td")?.cellIndex;
+  const column = from.closest("td")?.cellIndex ?? 0;
+  const inColumn = (cell: HTMLTableCellElement | null) =>
+    cell && cell.cellIndex <= column && column < cell.cellIndex + cell.colSpan;
   const line = buttonsOf(table).filter(
-    (button) => /Left|Right/.test(key) || column(button) === column(from),
+    (button) => /Left|Right/.test(key) || inColumn(button.closest("td")),
   );
   return line[line.indexOf(from) + step];
 }

@@ -21,6 +21,25 @@ function GapTable({ gaps }: { gaps: Gap[] }) {
   );
 }
 
+function Single({ gap: { target, probe, reason, hint } }: { gap: Gap }) {
+  return (
+    <div className="row">
+      <Badge tone="gap">1</Badge>{" "}
+      <span className="what">
+        <span>{reason}</span>{" "}
+        <span className="note">
+          <strong>{target}</strong> {probe && <code>{probe}</code>}
+        </span>{" "}
+        {hint && (
+          <span className="note">
+            To cover it: <code>{hint}</code>
+          </span>
+        )}
+      </span>
+    </div>
+  );
+}
+
 /** Gaps by their reason, each with the config line that would cover it. */
 export function Gaps({ gaps }: { gaps: Gap[] }) {
   const groups = gapsByReason(gaps);
@@ -28,23 +47,24 @@ export function Gaps({ gaps }: { gaps: Gap[] }) {
     <Paged items={groups} size={10} whole>
       {(shown) => (
         <div className="list">
-          {shown.map(([reason, alike]) => (
-            <Fold
-              key={reason}
-              open={groups.length === 1}
-              summary={
-                <>
-                  <Badge tone="gap">{alike.length.toLocaleString("en-US")}</Badge>{" "}
-                  <span className="what">
-                    {alike.length === 1 && <strong>{alike[0]?.target} </strong>}
-                    <span>{reason}</span>
-                  </span>
-                </>
-              }
-            >
-              <GapTable gaps={alike} />
-            </Fold>
-          ))}
+          {shown.map(([reason, alike]) =>
+            alike[0] && alike.length === 1 ? (
+              <Single key={reason} gap={alike[0]} />
+            ) : (
+              <Fold
+                key={reason}
+                open={groups.length === 1}
+                summary={
+                  <>
+                    <Badge tone="gap">{alike.length.toLocaleString("en-US")}</Badge>{" "}
+                    <span className="what">{reason}</span>
+                  </>
+                }
+              >
+                <GapTable gaps={alike} />
+              </Fold>
+            ),
+          )}
         </div>
       )}
     </Paged>

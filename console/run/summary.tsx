@@ -18,7 +18,7 @@ function Tiles({ run }: { run: Run }) {
           </dt>
           <dd>
             <b>{run.summary[verdict].toLocaleString("en-US")}</b>
-            {verdict === "fail" && accepted > 0 && ` ${accepted} accepted`}
+            {verdict === "fail" && accepted > 0 && ` (${accepted} accepted)`}
           </dd>
         </div>
       ))}

@@ -36,7 +36,7 @@ function Newest({ id, trends }: { id: string; trends: Trends }) {
 export function Matrix({ project: { environments }, route }: PageProps) {
   const usual = environments.find(({ latest }) => latest.some(({ kind }) => kind === "matrix"));
   const environment = route.environment ?? usual?.name ?? "";
-  const query = { kind: "matrix", environment, mode: "run", last: "10" };
+  const query = { kind: "matrix", environment, last: "10" };
   const asked = useApi<Trends>(withQuery("trends", query), POLL_MS);
   return (
     <>

@@ -41,7 +41,7 @@ function Downloads({ run }: { run: Run }) {
 }
 
 function EndedRun({ run }: { run: Run }) {
-  const { id, kind, mode, environment = "" } = run;
+  const { id, kind, mode = "", environment = "" } = run;
   return (
     <>
       <div className="unseen">

@@ -113,7 +113,7 @@ export function TrendsPage({ project, route }: PageProps) {
   const environment = route.environment ?? usual?.name ?? "";
   const latest = environments.find(({ name = "" }) => name === environment)?.latest ?? [];
   const kind = route.kind ?? latest[0]?.kind ?? "guards";
-  const mode = route.mode ?? latest.find((entry) => entry.kind === kind)?.mode;
+  const { mode } = route;
   const asked = useApi<Trends>(withQuery("trends", { kind, environment, mode, last: "30" }));
   return (
     <>

@@ -47,6 +47,20 @@ function Cell({ row, probe }: { row: Row; probe: string }) {
   );
 }
 
+/** An operation that was not probed at all gives its reason across the row. */
+function Cells({ row, probes }: { row: Row; probes: string[] }) {
+  const { target, results, gaps } = row;
+  const whole = results.length === 0 && gaps.find(({ probe }) => !probe);
+  if (!whole) return probes.map((probe) => <Cell key={probe} row={row} probe={probe} />);
+  return (
+    <td colSpan={probes.length}>
+      <Opener className="cell why gap" selection={{ title: target, results, gaps }}>
+        <Sign tone="gap" /> Not probed: {whole.reason}
+      </Opener>
+    </td>
+  );
+}
+
 export function ProbeGrid({ run, results, gaps }: Shown<GuardsRun>) {
   const rows = useMemo(() => rowsOf(results, gaps), [results, gaps]);
   const used = new Set([...results, ...gaps].flatMap(({ probe }) => probe ?? []));
@@ -70,9 +84,7 @@ export function ProbeGrid({ run, results, gaps }: Shown<GuardsRun>) {
             {shown.map((row) => (
               <tr key={row.target}>
                 <th scope="row">{row.target}</th>
-                {probes.map((probe) => (
-                  <Cell key={probe} row={row} probe={probe} />
-                ))}
+                <Cells row={row} probes={probes} />
               </tr>
             ))}
           </Grid>
