@@ -1,16 +1,26 @@
-import { execSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { chmodSync, cpSync, readFileSync, rmSync } from "node:fs";
 
-const run = (command) => execSync(command, { stdio: "inherit" });
+// Output goes to standard error, so that `npm pack --json` stays JSON.
+const node = (...args) => execFileSync(process.execPath, args, { stdio: ["ignore", 2, 2] });
 
 rmSync("dist", { recursive: true, force: true });
-run("npx tsc -p tsconfig.json");
+node("node_modules/typescript/bin/tsc", "-p", "tsconfig.json");
 // Files that the code reads at run time (the Python bridge, the demo's inputs) sit beside it.
 cpSync("src", "dist", {
   recursive: true,
   filter: (path) => !/\.ts$|testing$|__pycache__/.test(path),
 });
-run("npx vite build --config console/vite.config.ts --app --logLevel warn");
+node(
+  "node_modules/vite/bin/vite.js",
+  "build",
+  "-c",
+  "console/vite.config.ts",
+  "--app",
+  "-l",
+  "warn",
+);
+node("scripts/schemas.mjs");
 
 for (const bin of Object.values(JSON.parse(readFileSync("package.json", "utf8")).bin)) {
   chmodSync(bin, 0o755);

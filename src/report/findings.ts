@@ -33,3 +33,12 @@ export function findings({ results }: Pick<Run, "results">): Finding[] {
 export function gapsByReason(gaps: Gap[]): [reason: string, gaps: Gap[]][] {
   return [...groupBy(gaps, ({ reason }) => reason)].sort((a, b) => b[1].length - a[1].length);
 }
+
+/** Why the run as a whole is no proof, whatever its results say. */
+export function doubts(run: Run): string[] {
+  return [
+    ...(run.status === "interrupted" ? ["The run was interrupted."] : []),
+    ...(run.results.length === 0 ? ["There are no results."] : []),
+    ...(run.unproven ?? []),
+  ];
+}

@@ -1,7 +1,8 @@
 import { XMLBuilder } from "fast-xml-parser";
 import { blocks, type Result, type Run } from "../core/run.ts";
 import { printable } from "../core/words.ts";
-import { doubts, explain, runTitle } from "./summary.ts";
+import { doubts } from "./findings.ts";
+import { explain, runTitle } from "./summary.ts";
 
 const builder = new XMLBuilder({
   ignoreAttributes: false,

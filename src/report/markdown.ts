@@ -1,13 +1,12 @@
 import type { Run } from "../core/run.ts";
 import type { Block } from "./blocks.ts";
-import { type Finding, findings, gapsByReason, label } from "./findings.ts";
+import { doubts, type Finding, findings, gapsByReason, label } from "./findings.ts";
 import { kindBlocks, kindReports } from "./kinds/index.ts";
 import { codeBlock, escapeMarkdown, renderBlock } from "./markdown-text.ts";
 import {
   baselineBlocks,
   countsLine,
   coverageLine,
-  doubts,
   explain,
   outcomeWord,
   runTitle,

@@ -3,7 +3,8 @@ import { pathToFileURL } from "node:url";
 import type { Location } from "../core/errors.ts";
 import type { Result, Run } from "../core/run.ts";
 import { VERSION } from "../project/version.ts";
-import { doubts, explain } from "./summary.ts";
+import { doubts } from "./findings.ts";
+import { explain } from "./summary.ts";
 
 const SCHEMA =
   "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

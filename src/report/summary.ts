@@ -28,15 +28,6 @@ export function coverageLine({ probed, total, gaps }: Coverage, unit: string): s
   return `${probed} of ${count(total, unit)} probed, ${count(gaps.length, "gap")}`;
 }
 
-/** Why the run as a whole is no proof, whatever its results say. */
-export function doubts(run: Run): string[] {
-  return [
-    ...(run.status === "interrupted" ? ["The run was interrupted."] : []),
-    ...(run.results.length === 0 ? ["There are no results."] : []),
-    ...(run.unproven ?? []),
-  ];
-}
-
 /** A result in lines of plain text, but for its reproduce command. */
 export function explain(run: Run, result: Result): string[] {
   const { expected, actual, accepted, evidence } = result;

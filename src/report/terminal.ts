@@ -2,13 +2,12 @@ import { groupBy } from "../core/collections.ts";
 import { exitCode } from "../core/exit-code.ts";
 import type { Gap, KindName, Plan, Run } from "../core/run.ts";
 import { count, printable } from "../core/words.ts";
-import { type Finding, findings, gapsByReason, label } from "./findings.ts";
+import { doubts, type Finding, findings, gapsByReason, label } from "./findings.ts";
 import { kindBlocks, kindReports } from "./kinds/index.ts";
 import {
   baselineBlocks,
   countsLine,
   coverageLine,
-  doubts,
   explain,
   outcomeWord,
   runTitle,
