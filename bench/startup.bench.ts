@@ -6,9 +6,11 @@ import { CLI, type Measurement, median } from "./measure.ts";
 
 const ROUNDS = 41;
 
+/** With no environment: NODE_EXTRA_CA_CERTS would slow both sides and flatter the ratio. */
 function time(args: string[]): number {
   const start = performance.now();
-  if (spawnSync(process.execPath, args).status !== 0) throw new Error(`${args} failed`);
+  if (spawnSync(process.execPath, args, { env: {} }).status !== 0)
+    throw new Error(`${args} failed`);
   return performance.now() - start;
 }
 

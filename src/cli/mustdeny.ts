@@ -1,7 +1,5 @@
 #!/usr/bin/env node
-import { Command } from "commander";
-import { VERSION } from "../project/version.ts";
-import { main } from "./main.ts";
+import type { Command } from "commander";
 
 type Loader = () => Promise<{ define(command: Command): void }>;
 
@@ -20,13 +18,33 @@ const commands: [name: string, summary: string, load: Loader][] = [
   ["mcp", "serve MCP over standard input and output", () => import("./mcp.ts")],
 ];
 
-await main(new Command("mustdeny"), async (program) => {
-  program.description("Proves that a system refuses what it should.").version(VERSION);
-  // Only the command that is named gets loaded, which keeps start-up short.
-  const [first, second] = process.argv.slice(2);
-  const named = first === "help" ? second : first;
-  for (const [name, summary, load] of commands) {
-    const command = program.command(name).description(summary);
-    if (name === named) (await load()).define(command);
-  }
-});
+const HELP = `Usage: mustdeny <command> [options]
+
+Proves that a system refuses what it should.
+
+Commands:
+${commands.map(([name, summary]) => `  ${name.padEnd(8)}${summary}`).join("\n")}
+
+Options:
+  -V, --version  print the version
+  -h, --help     print this, or after a command, its options
+
+Exit codes: 0 all passed, 1 a failure, 2 bad usage or input, 3 no failure but no proof.
+`;
+
+// Only what the arguments ask for gets loaded, which keeps start-up short.
+const [first, second] = process.argv.slice(2);
+if (first === "--help" || first === "-h") {
+  process.stdout.write(HELP);
+} else if (first === "--version" || first === "-V") {
+  process.stdout.write(`${(await import("../project/version.ts")).VERSION}\n`);
+} else {
+  const [{ Command }, { main }] = await Promise.all([import("commander"), import("./main.ts")]);
+  await main(new Command("mustdeny"), async (program) => {
+    program.helpInformation = () => HELP;
+    for (const [name, summary, load] of commands) {
+      const command = program.command(name).description(summary);
+      if (name === (first === "help" ? second : first)) (await load()).define(command);
+    }
+  });
+}
