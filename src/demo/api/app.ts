@@ -3,7 +3,7 @@ import { HTTPException } from "hono/http-exception";
 import { groupBy } from "../../core/collections.ts";
 import { bill } from "./duties.ts";
 import { addPromisedHeaders, allowOrigin, authenticate, limitRate } from "./edge.ts";
-import { FAULTS, type HasFault } from "./faults.ts";
+import { type HasFault, routeOf } from "./faults.ts";
 import { openApiDocument } from "./openapi.ts";
 import type { Route } from "./route.ts";
 import { routes } from "./routes/index.ts";
@@ -17,7 +17,7 @@ export function createApp(store: Store, has: HasFault): Hono {
   const faultsOn =
     (route: Route | undefined): HasFault =>
     (fault) =>
-      has(fault) && FAULTS[fault].target === route?.target;
+      has(fault) && routeOf(fault) === route?.target;
 
   function call(route: Route, http: Context): unknown {
     if (!route.scope) return route.handle();

@@ -2,6 +2,8 @@
 interface Planted {
   probe: string;
   target: string;
+  /** The operation that misbehaves, where the result's target is no operation. */
+  route?: string;
 }
 
 const on = (probe: string, target: string): Planted => ({ probe, target });
@@ -22,7 +24,7 @@ export const FAULTS = {
   token_not_needed: on("no_token", "GET /usage"),
   any_token_accepted: on("no_token", "GET /audit-log"),
   revocation_ignored: on("revoked_token", "GET /teams/{slug}/members"),
-  slow_revocation: on("revoked_token", "GET /me"),
+  slow_revocation: { ...on("revoked_token", "revocation window"), route: "GET /me" },
   expiry_ignored: on("expired_token", "GET /projects/{id}/tasks"),
   no_rate_limit: on("rate_limit", "GET /search"),
   no_retry_after: on("rate_limit", "GET /suggestions"),
@@ -30,8 +32,7 @@ export const FAULTS = {
   origin_matched_by_prefix: on("cors", "GET /notifications"),
   header_missing: on("headers", "GET /version"),
   header_missing_on_errors: on("headers", "GET /teams/{slug}/settings"),
-  // The target of a handshake is the server's origin, which is known only once it listens.
-  old_tls: on("tls", "origin"),
+  old_tls: on("tls", "TLS handshake"),
   fetches_any_url: on("ssrf", "POST /imports"),
   follows_any_redirect: on("ssrf", "POST /unfurls"),
   delivers_anywhere: on("ssrf", "POST /webhooks"),
@@ -41,3 +42,8 @@ export type Fault = keyof typeof FAULTS;
 
 /** Whether a fault is switched on, asked from the route that it sits on. */
 export type HasFault = (fault: Fault) => boolean;
+
+export function routeOf(fault: Fault): string {
+  const { route, target }: Planted = FAULTS[fault];
+  return route ?? target;
+}

@@ -1,24 +1,33 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { stringify } from "yaml";
+import { dump } from "js-yaml";
 import { ALLOWED_ORIGIN } from "./edge.ts";
-import { CONTROL_URL } from "./fetcher.ts";
+import { CONTROL_URL, REDIRECTOR } from "./fetcher.ts";
 import type { SampleApi } from "./index.ts";
 import { openApiDocument } from "./openapi.ts";
 import { RATE_LIMIT } from "./routes/account.ts";
 
-function guardsSection({ url, tokens }: SampleApi) {
-  const account = (name: "a" | "b", team: string) => ({
+function guardsSection({ url, tokens, ca }: SampleApi) {
+  const account = (name: "a" | "b", team: string, more = {}) => ({
     probe: true,
-    tokens: Object.fromEntries(
-      Object.keys(tokens[name]).map((kind) => [kind, `file:tokens/${name}-${kind}`]),
-    ),
+    tokens: {
+      ...Object.fromEntries(
+        Object.keys(tokens[name]).map((kind) => [kind, `file:tokens/${name}-${kind}`]),
+      ),
+      ...more,
+    },
     owns: [team],
   });
+  const revoked = {
+    request: "POST /tokens",
+    as: "file:tokens/b-full",
+    body: {},
+    revoke: { request: "DELETE /tokens/{id}" },
+  };
   return {
     spec: "openapi.yaml",
     url,
-    accounts: { a: account("a", "/teams/red"), b: account("b", "/teams/blue") },
+    accounts: { a: account("a", "/teams/red"), b: account("b", "/teams/blue", { revoked }) },
     fixtures: [
       { create: "POST /projects", body: { name: "probe-{marker}" } },
       { create: "POST /projects/{id}/tasks", body: { title: "{marker}" } },
@@ -30,7 +39,20 @@ function guardsSection({ url, tokens }: SampleApi) {
       { operation: "GET /suggestions", limit: RATE_LIMIT },
     ],
     cors: { allowed: [ALLOWED_ORIGIN] },
-    ssrf: { control: CONTROL_URL },
+    revocation: { window: "1s", operation: "GET /me" },
+    tls: ca && { ca: "ca.pem" },
+    ssrf: {
+      control: CONTROL_URL,
+      redirector: REDIRECTOR,
+      triggers: [
+        {
+          operation: "POST /webhooks",
+          trigger: "POST /webhooks/{id}/test",
+          blocked: { contains: "blocked" },
+        },
+      ],
+      wait: "200ms",
+    },
     ceilings: { requestsPerSecond: 2000, concurrency: 8 },
   };
 }
@@ -41,13 +63,14 @@ function guardsSection({ url, tokens }: SampleApi) {
  */
 export function writeSampleProject(api: SampleApi, directory: string, changes = {}): string {
   const write = (name: string, text: string) => writeFileSync(join(directory, name), text);
-  const yaml = (data: object) => stringify(data, { aliasDuplicateObjects: false });
+  const yaml = (data: object) => dump(data, { noRefs: true, skipInvalid: true });
   mkdirSync(join(directory, "tokens"), { recursive: true });
   for (const name of ["a", "b"] as const) {
     for (const [kind, token] of Object.entries(api.tokens[name])) {
       write(`tokens/${name}-${kind}`, token);
     }
   }
+  if (api.ca) write("ca.pem", api.ca);
   write("openapi.yaml", yaml(openApiDocument()));
   write("mustdeny.yaml", yaml({ name: "sample", guards: { ...guardsSection(api), ...changes } }));
   return join(directory, "mustdeny.yaml");

@@ -29,7 +29,9 @@ const heardIn = new WeakMap<Session, Map<string, Heard>>();
 function promisedBy({ headers, url }: GuardsConfig): Promised[] {
   const entries = headers?.require ?? (url?.startsWith("https:") ? DEFAULTS_FOR_HTTPS : DEFAULTS);
   return entries
-    .flatMap((entry) => (isRecord(entry) ? Object.entries(entry) : [entry.split(/:(.*)/)]))
+    .flatMap<unknown[]>((entry) =>
+      isRecord(entry) ? Object.entries(entry) : [entry.split(/:(.*)/)],
+    )
     .map(([name, value]) => ({
       name: String(name).trim().toLowerCase(),
       value: typeof value === "string" ? value.trim() : undefined,

@@ -28,7 +28,7 @@ export function canaryAddress(config: SsrfConfig, url: string | undefined): stri
 function spellings(host: string): Record<string, string> {
   const address = ipaddr.parse(host);
   if (!(address instanceof ipaddr.IPv4)) {
-    return { plain: `[${host}]`, expanded: `[${address.toFixedLengthString()}]` };
+    return { plain: `[${host}]`, expanded: `[${address.toNormalizedString()}]` };
   }
   const [first = 0] = address.octets;
   const number = address.octets.reduce((sum, octet) => sum * 256 + octet);
