@@ -8,6 +8,7 @@ export default defineConfig({
           name: "quick",
           include: ["{src,console,test}/**/*.test.{ts,tsx}"],
           exclude: ["test/real/**"],
+          env: { NO_COLOR: "1", FORCE_COLOR: "0" },
           setupFiles: ["test/support/seed.ts"],
           testTimeout: 120_000,
           hookTimeout: 120_000,

@@ -1,6 +1,5 @@
 import { createRequire } from "node:module";
-import Ajv from "ajv";
-import Ajv04 from "ajv-draft-04";
+import Ajv from "ajv-draft-04";
 import addFormats from "ajv-formats";
 import fc from "fast-check";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
@@ -81,8 +80,7 @@ test("SARIF is valid by its schema and points at the line", async () => {
   const schema = createRequire(import.meta.url)(
     "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json",
   );
-  const Validator = schema.$schema.includes("draft-04") ? Ajv04 : Ajv;
-  const valid = addFormats(new Validator({ strict: false, unicodeRegExp: false })).compile(schema);
+  const valid = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
   const log = JSON.parse(await renderReport([mixed, runOf([])], "sarif"));
   expect(valid(log) || valid.errors).toBe(true);
   expect(log.runs[0].results.map(({ level }) => level)).toEqual(["warning", "error", "error"]);

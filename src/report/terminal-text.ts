@@ -7,7 +7,10 @@ const WIDTH = 100;
 
 /** Colour for a terminal, and none for a pipe or under NO_COLOR. */
 export function paint(style: Parameters<typeof styleText>[0], text: string): string {
-  return styleText(style, text, { stream: process.stdout });
+  // Node 20 colours whatever the stream when it is given a list, so styles go one at a time.
+  return [style]
+    .flat()
+    .reduce((all, each) => styleText(each, all, { stream: process.stdout }), text);
 }
 
 /** Text wrapped to the width after `first`, with its further lines below its start. */
