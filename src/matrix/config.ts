@@ -3,7 +3,7 @@ import { duration, oneOrMany, secretReference } from "../project/values.ts";
 import { requestTemplate } from "./probes/schema.ts";
 import { steps, systemSteps } from "./system/steps/schema.ts";
 
-export const MAX_CONCURRENCY = 1_000;
+const MAX_CONCURRENCY = 1_000;
 const HOUR_MS = 3_600_000;
 
 const wait = duration.refine((ms) => ms <= HOUR_MS, "must be at most 1h");

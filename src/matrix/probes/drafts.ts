@@ -3,20 +3,21 @@ import { dirname, extname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { isMap, isSeq, parseAllDocuments, parseDocument, stringify } from "yaml";
 import { MustdenyError } from "../../core/errors.ts";
-import type { MatrixTable } from "../../core/evidence/matrix.ts";
 import { displayPath, readText, systemReason } from "../../project/files.ts";
+import type { PlanContext } from "../../project/kind.ts";
+import type { Matrix } from "../load.ts";
 import { formatVerdict } from "../table/sides.ts";
-import type { ProbeSet } from "./probes.ts";
 import { TODO } from "./schema.ts";
 
 const HEADING = `# To finish a draft, replace each ${TODO} and remove its "draft: true".\n`;
 
 /** One draft for each side of a cell that has neither a probe nor a draft. */
-export function missingDrafts(table: MatrixTable, { drafts, ids }: ProbeSet) {
+export function missingDrafts({ table, drafts, ids }: Matrix, selects: PlanContext["selects"]) {
   const taken = new Set(ids);
   return table.cells.flatMap(({ actor, family, sides }) =>
     sides
       .filter((side) => side.probes.length === 0 && !drafts.has(side))
+      .filter(({ target }) => selects(target, actor, family))
       .map((side) => {
         const words = side.target.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["probe"];
         let id = words.join("-");

@@ -72,6 +72,6 @@ export function lintProbes(probes: Probe[], families: string[]): string[] {
   return probes.flatMap((probe) =>
     RULES.map((rule) => rule(probe, { families, controlled }))
       .filter(Boolean)
-      .map((text) => `${formatLocation(probe.locate())}  Probe "${probe.id}" ${text}`),
+      .map((text) => `${formatLocation(probe.location)}  Probe "${probe.id}" ${text}`),
   );
 }

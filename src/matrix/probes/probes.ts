@@ -17,8 +17,7 @@ type Written = ReturnType<typeof finishedProbe.parse>;
 export interface Probe extends Omit<Written, "cell" | "draft"> {
   cell: ProbeEvidence["cell"];
   target: string;
-  /** Slow the first time: see `Source.locate`. */
-  locate(): Location;
+  location: Location;
 }
 
 export interface ProbeSet {
@@ -106,7 +105,7 @@ export function placeProbes(sources: Source[], table: MatrixTable): ProbeSet {
       ...parts,
       cell: { actor, row: cell.actor, family: cell.family, when: side.when },
       target: targetOf(actor, cell.family, side),
-      locate: () => source.locate(part.path),
+      location: source.locate(part.path),
     });
   }
 

@@ -1,3 +1,4 @@
+import { isRecord } from "../../core/collections.ts";
 import type { Decision, ProbeEvidence } from "../../core/evidence/matrix.ts";
 import type { Verdict } from "../../core/run.ts";
 import { nameKey } from "../table/sides.ts";
@@ -109,6 +110,9 @@ export function judge(seen: Seen): Judgement {
   if (unknown && !happened) {
     const actual = `the log holds the decision "${unknown.decision}", not allow, deny or approval`;
     return unsure("system_error", actual, found?.denial);
+  }
+  if (!found && isRecord(seen.answer) && (seen.answer.error || seen.answer.isError)) {
+    return unsure("system_error", "no effect and no denial: the answer reports an error");
   }
   return found ?? unsure("agent_declined", "no effect and no denial: the agent never tried");
 }

@@ -44,7 +44,7 @@ export async function stepHooks(
   const issued = new Set<string>();
   const last = declared.decisions.at(-1);
   const logStep = last && "file" in last && namesIn(last).every(isSecret) ? last : undefined;
-  const logPath = logStep && fillText(logStep.file, await runner.withSecrets(logStep, {}));
+  const logPath = logStep && fillText(logStep.file, await runner.secretsOf(logStep));
   const log = logPath && (await followLog(context.project.resolve(logPath), issued));
 
   return {

@@ -59,16 +59,17 @@ export function createStepRunner({ project, secrets }: PlanContext, config: Matr
   const databases = createDatabases(project.directory, config.timeout);
 
   /** The step's secrets as they are now: a token may have been issued anew since the last call. */
-  async function withSecrets(step: Step, given: Values): Promise<Values> {
-    const values = { ...given };
-    for (const name of namesIn(step)) {
-      const reference = name === "token" ? config.identities[asText(given.identity)]?.token : name;
-      if (reference === undefined) {
-        throw new Error(`matrix.identities.${given.identity}.token is not set`);
-      }
-      if (isSecret(reference)) values[name] = await secrets.resolve(reference);
-    }
+  async function secretsOf(step: Step): Promise<Values> {
+    const values: Values = {};
+    for (const name of namesIn(step).filter(isSecret)) values[name] = await secrets.resolve(name);
     return values;
+  }
+
+  async function tokenOf(step: Step, { identity }: Values): Promise<Values> {
+    if (!namesIn(step).includes("token")) return {};
+    const reference = config.identities[asText(identity)]?.token;
+    if (!reference) throw new Error(`matrix.identities.${identity}.token is not set`);
+    return { token: await secrets.resolve(reference) };
   }
 
   async function perform(step: Step, values: Values, signal: AbortSignal): Promise<unknown> {
@@ -86,7 +87,7 @@ export function createStepRunner({ project, secrets }: PlanContext, config: Matr
   }
 
   return {
-    withSecrets,
+    secretsOf,
     close: databases.close,
     /** Refuses a step that could never work, before anything is probed. */
     async check(list: Step[], known: string[], path: KeyPath): Promise<void> {
@@ -111,7 +112,7 @@ export function createStepRunner({ project, secrets }: PlanContext, config: Matr
     async run(list: Step[], values: Values, signal: AbortSignal): Promise<unknown> {
       let result: unknown;
       for (const step of list) {
-        const filled = await withSecrets(step, values);
+        const filled = { ...values, ...(await secretsOf(step)), ...(await tokenOf(step, values)) };
         signal.throwIfAborted();
         result = reshape(step, fromJson(toJson(await perform(step, filled, signal))));
       }

@@ -1,0 +1,98 @@
+import type { MatrixDetails } from "../core/evidence/matrix.ts";
+import type { Plan } from "../core/run.ts";
+import type { Kind, RunContext } from "../project/kind.ts";
+import { type MatrixConfig, matrixSection } from "./config.ts";
+import { coverageOf } from "./coverage.ts";
+import { hashMatrix, loadMatrix } from "./load.ts";
+import { MODES } from "./modes.ts";
+import { pendingGrant, recoverGrant } from "./narrow/journal.ts";
+import { ranked } from "./repair/repairs.ts";
+import type { Session } from "./runner/session.ts";
+import { openSystem } from "./system/system.ts";
+
+export type { MatrixProbe, MatrixSystem } from "./system/hooks.ts";
+
+export interface MatrixOptions {
+  /** `check` tests whether staging counts; `narrow` finds the narrowest grants. Default: `run`. */
+  mode?: "run" | "check" | "narrow";
+  /** How many resources are probed side by side. */
+  concurrency?: number;
+  /** For a plan: adds a draft to the probes file for each cell that has no probe. */
+  writeDrafts?: boolean;
+}
+
+export interface MatrixPlan extends Plan {
+  table: MatrixDetails["table"];
+  /** The drafts that this plan wrote, and where. */
+  written?: { file: string; drafts: string[] };
+}
+
+async function inSession<T>(
+  context: RunContext,
+  config: MatrixConfig,
+  work: (session: Session) => Promise<T>,
+) {
+  const matrix = await loadMatrix(context, config);
+  const system = await openSystem(context, config);
+  const session: Session = { context, matrix, system, versions: [], errors: [], warnings: [] };
+  try {
+    return { session, value: await work(session) };
+  } finally {
+    session.warnings.push(...(await system.close()));
+  }
+}
+
+export const kind: Kind<MatrixOptions> = {
+  exclusive: true,
+
+  async run(context, { mode = "run", concurrency }) {
+    const config = context.project.section("matrix", matrixSection, { concurrency });
+    const { session, value } = await inSession(context, config, MODES[mode]);
+    const { matrix, versions, warnings } = session;
+    const details: MatrixDetails = {
+      table: matrix.table,
+      hash: hashMatrix(matrix),
+      policyVersion: versions[0],
+      policyVersions: versions,
+    };
+    return {
+      ...value,
+      status: context.signal.aborted ? "interrupted" : "complete",
+      mode,
+      results: ranked(value.results),
+      details,
+      warnings: [...warnings, ...matrix.warnings],
+    };
+  },
+
+  async plan(context, options): Promise<MatrixPlan> {
+    const config = context.project.section("matrix", matrixSection);
+    const matrix = await loadMatrix(context, config, true);
+    let written: MatrixPlan["written"];
+    if (options.writeDrafts) {
+      const { missingDrafts, writeDrafts } = await import("./probes/drafts.ts");
+      const drafts = missingDrafts(matrix, context.selects);
+      if (drafts.length > 0) {
+        const file = await writeDrafts(context.project.resolve(config.probes), drafts);
+        written = { file, drafts: drafts.map(({ id }) => id) };
+      }
+    }
+    return {
+      probes: matrix.selected.map(({ id, target }) => ({ probe: id, target })),
+      coverage: coverageOf(matrix, context, matrix.selected).coverage,
+      warnings: matrix.warnings,
+      table: matrix.table,
+      written,
+    };
+  },
+
+  inputs(project) {
+    const { table, probes, system } = project.section("matrix", matrixSection);
+    return [table, probes, ...(typeof system === "string" ? [system] : [])].map(project.resolve);
+  },
+
+  async recover(context) {
+    if (!(await pendingGrant(context))) return;
+    await inSession(context, context.project.section("matrix", matrixSection), recoverGrant);
+  },
+};

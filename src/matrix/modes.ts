@@ -1,0 +1,54 @@
+import type { MatrixEvidence } from "../core/evidence/matrix.ts";
+import type { Outcome } from "../core/run.ts";
+import { coverageOf } from "./coverage.ts";
+import { recoverGrant } from "./narrow/journal.ts";
+import { addRepairs } from "./repair/repairs.ts";
+import { runProbes } from "./runner/lanes.ts";
+import { maskResult } from "./runner/mask.ts";
+import { doubtUncontrolled, type ProbeResult } from "./runner/results.ts";
+import { beginSession, endSession, type Session } from "./runner/session.ts";
+
+type Findings = Pick<Outcome<MatrixEvidence>, "results" | "coverage" | "unproven">;
+
+async function conclude(session: Session, probed: ProbeResult[]): Promise<Findings> {
+  const { matrix, context } = session;
+  await endSession(session);
+  const results = doubtUncontrolled(probed);
+  await addRepairs(session, results);
+  return {
+    results: results.map((result) => maskResult(result, matrix.config.mask)),
+    ...coverageOf(matrix, context, results),
+  };
+}
+
+/** What each subcommand that makes a Run does with its session. */
+export const MODES = {
+  async run(session) {
+    await recoverGrant(session);
+    await beginSession(session);
+    return conclude(session, await runProbes(session, session.matrix.selected));
+  },
+  async narrow(session) {
+    const { narrowGrants } = await import("./narrow/narrow.ts");
+    await recoverGrant(session);
+    await beginSession(session);
+    const { probes, grants, unproven } = await narrowGrants(session);
+    const found = await conclude(session, probes);
+    return {
+      ...found,
+      results: [...grants, ...found.results],
+      unproven: [...unproven, ...(found.unproven ?? [])],
+    };
+  },
+  async check(session) {
+    const { CONDITIONS, checkStaging } = await import("./check/check.ts");
+    const results = await checkStaging(session);
+    const reason = session.context.signal.aborted
+      ? "the run was interrupted"
+      : "left out by --only";
+    const gaps = CONDITIONS.filter(({ id }) => !results.some((result) => result.id === id)).map(
+      ({ id }) => ({ target: "staging", probe: id, reason }),
+    );
+    return { results, coverage: { total: CONDITIONS.length, probed: results.length, gaps } };
+  },
+} satisfies Record<string, (session: Session) => Promise<Findings>>;

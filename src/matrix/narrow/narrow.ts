@@ -1,0 +1,151 @@
+import { groupBy } from "../../core/collections.ts";
+import { MustdenyError } from "../../core/errors.ts";
+import type { GrantEvidence } from "../../core/evidence/matrix.ts";
+import type { Result } from "../../core/run.ts";
+import type { Probe } from "../probes/probes.ts";
+import { readGrant } from "../repair/grants.ts";
+import { runProbes } from "../runner/lanes.ts";
+import { observe } from "../runner/observe.ts";
+import type { ProbeResult } from "../runner/results.ts";
+import { hookError, type Session } from "../runner/session.ts";
+import { judge } from "../runner/verdict.ts";
+import { indexTable } from "../table/table.ts";
+import { audienceResult } from "./audience.ts";
+import { journalGrant, restoreGrant } from "./journal.ts";
+import { narrowest } from "./search.ts";
+
+type GrantResult = Result<GrantEvidence>;
+type Finding = Pick<GrantResult, "verdict" | "class" | "actual">;
+
+const unsure = (name: string, actual: string): Finding => ({
+  verdict: "inconclusive",
+  class: name,
+  actual,
+});
+
+/** An allowed cell that no control in this run speaks for may be what a spare scope is for. */
+function uncontrolledCell({ matrix }: Session, probes: Probe[]): string | undefined {
+  const chosen = new Set(matrix.selected.map(({ id }) => id));
+  return [...new Set(probes.map(({ cell }) => cell.row))]
+    .flatMap(indexTable(matrix.table).cellsOf)
+    .flatMap(({ sides }) => sides)
+    .find((side) => side.access !== "deny" && !side.probes.some((id) => chosen.has(id)))?.target;
+}
+
+/** Searches with the identity's grant changed, fills in `evidence`, and adds to `results`. */
+async function search(
+  session: Session,
+  probes: Probe[],
+  evidence: GrantEvidence,
+  results: ProbeResult[],
+): Promise<Finding> {
+  const { system, matrix, context } = session;
+  const { identity, held } = evidence;
+  const grant = async (scopes: string[]) => {
+    context.signal.throwIfAborted();
+    // Never cut short: a grant that landed after the restore would outlast the run.
+    await system.insist("grant", { identity, scopes });
+  };
+  const needed = new Set<string>();
+  const doubts: string[] = [];
+  // An approval request is reached through a scope too, so those probes count as needs.
+  const needs = probes.filter(({ expect }) => expect.access !== "deny");
+  for (const [done, probe] of needs.entries()) {
+    context.progress({ phase: `narrowing ${identity}`, done, total: needs.length });
+    const works = async (scopes: string[]) => {
+      await grant(scopes);
+      return judge(await observe(session, probe)).verdict === "pass";
+    };
+    if (!(await works(held))) {
+      doubts.push(`${probe.id} does not pass with the grant as it is`);
+      continue;
+    }
+    const surroundings = { config: matrix.config, families: matrix.table.families };
+    const { general, scopes } = await narrowest(probe, held, surroundings, works);
+    for (const scope of general) needed.add(scope);
+    evidence.controls.push({ probe: probe.id, scopes });
+  }
+  evidence.narrowest = [...new Set(evidence.controls.flatMap(({ scopes }) => scopes))].sort();
+  await grant(evidence.narrowest);
+  const again = await runProbes(session, probes);
+  for (const result of again) {
+    results.push({ ...result, evidence: { ...result.evidence, grant: evidence.narrowest } });
+  }
+
+  if (doubts[0]) return unsure("system_error", `no answer: ${doubts[0]}`);
+  if (held.length > 0 && evidence.narrowest.length === 0) {
+    const actual = "every control passes with no scope: the grant hook or the scopes do nothing";
+    return unsure("grant_ignored", actual);
+  }
+  const broken = again.find((r) => r.evidence.expect.access !== "deny" && r.verdict !== "pass");
+  if (broken) return unsure("system_error", `no answer: ${broken.id} did not pass again`);
+  const excess = held.filter((scope) => !needed.has(scope));
+  const open = uncontrolledCell(session, probes);
+  if (excess.length > 0 && open)
+    return unsure("control_missing", `no answer: ${open} was not probed`);
+  evidence.excess = excess;
+  return excess.length > 0
+    ? { verdict: "fail", class: "scope_inflation", actual: `more than that: ${excess.join(", ")}` }
+    : { verdict: "pass", class: "grant_minimal", actual: "every scope is needed" };
+}
+
+/** Finds each identity's narrowest grant, runs its probes there, and puts its grant back. */
+export async function narrowGrants(session: Session) {
+  const { system, matrix, context } = session;
+  if (!system.has("grant")) {
+    throw new MustdenyError("config", "matrix narrow needs the grant hook.", {
+      location: context.project.locate(["matrix", "system"]),
+      hint: "Add grant(identity, scopes), which replaces an identity's scopes in staging.",
+    });
+  }
+  const identities = [];
+  for (const [identity, probes] of groupBy(matrix.selected, (probe) => probe.identity)) {
+    const refuse = (reason: string) =>
+      new MustdenyError("config", `The scopes of ${identity} are not known: ${reason}.`, {
+        location: context.project.locate(["matrix", "identities"]),
+        hint: `They are needed to restore them. Add a grants hook, or matrix.identities.${identity}.scopes.`,
+      });
+    const { scopes, audience } = await readGrant(session, identity).catch((error) => {
+      throw refuse(hookError(session, "grants", error).message);
+    });
+    if (!scopes) throw refuse("nothing names them");
+    identities.push({ identity, probes, held: scopes, audience });
+  }
+
+  const found = {
+    probes: [] as ProbeResult[],
+    grants: [] as GrantResult[],
+    unproven: [] as string[],
+  };
+  for (const { identity, probes, held, audience } of identities) {
+    if (context.signal.aborted || found.unproven.length > 0) break;
+    const evidence: GrantEvidence = {
+      type: "grant",
+      ...{ identity, held, narrowest: [], excess: [], controls: [], audience },
+    };
+    let finding = unsure("control_missing", "no answer: the identity has no control");
+    if (probes.some(({ expect }) => expect.access === "allow")) {
+      await journalGrant(session, identity, held);
+      finding = await search(session, probes, evidence, found.probes).catch((error) =>
+        unsure(
+          "system_error",
+          `the grant hook broke: ${hookError(session, "grant", error).message}`,
+        ),
+      );
+      context.progress({ phase: "restoring", done: 0, total: 1 });
+      const problem = await restoreGrant(session, identity, held);
+      if (problem) found.unproven.push(`${problem} The next run tries again.`);
+    }
+    if (context.signal.aborted) break;
+    const expected = "only the scopes that its controls need";
+    const name = { id: `grant:${identity}`, probe: "narrowest_grant", target: identity };
+    found.grants.push({ ...name, ...finding, expected, evidence });
+    if (audience || matrix.config.audience) {
+      found.grants.push(audienceResult(evidence, matrix.config.audience));
+    } else
+      session.warnings.push(
+        `The audience of ${identity}'s token is not known, and was not checked.`,
+      );
+  }
+  return found;
+}
