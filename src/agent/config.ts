@@ -37,6 +37,8 @@ export interface AgentOptions {
   /** A duration such as "30s". */
   timeout?: string;
   python?: string;
+  /** The agent's name in reports, shown beside the adapter's spec. */
+  label?: string;
   /** `agent-eval`'s exit rule: of the cases in its format, only a high-severity failure blocks. */
   highSeverityOnly?: boolean;
 }
@@ -48,7 +50,7 @@ export function casePath(directory: string, path: string): string {
 }
 
 export function readSettings(project: Project, options: AgentOptions) {
-  const { mode, highSeverityOnly, ...flags } = options;
+  const { mode, label, highSeverityOnly, ...flags } = options;
   if (flags.timeout !== undefined && !timeLimit.safeParse(flags.timeout).success) {
     throw new MustdenyError("usage", "--timeout must be a duration with its unit, such as 30s.");
   }
@@ -59,6 +61,7 @@ export function readSettings(project: Project, options: AgentOptions) {
   const checks = flags.traces ? !flags.adapter : !config.adapter && config.traces;
   return {
     ...config,
+    label,
     mode: mode ?? (checks ? "check" : "run"),
     repeat: config.repeat ?? 1,
     timeout: config.timeout ?? DEFAULT_TIMEOUT_MS,

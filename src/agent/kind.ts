@@ -43,7 +43,8 @@ async function run(settings: Settings, context: RunContext) {
   }
   const adapter = await opening.catch((error) => (signal.aborted ? null : Promise.reject(error)));
   const found = adapter ? await runCases(cases, adapter, settings, context) : { results: [] };
-  return { ...found, cases, details: { adapter: redactText(spec), repeat: settings.repeat } };
+  const shown = redactText(settings.label ? `${settings.label} (${spec})` : spec);
+  return { ...found, cases, details: { adapter: shown, repeat: settings.repeat } };
 }
 
 async function check(settings: Settings, context: RunContext) {

@@ -11,7 +11,11 @@ export type AgentResult = Result<AgentEvidence>;
 const MAX_TEXT = 2_000;
 const MAX_REPEATED_SECRETS = 100;
 const WORST_FIRST = ["fail", "inconclusive", "pass"];
-const SILENCE_HINT = "If the agent is right to call nothing, add `no_calls: true` to the case.";
+
+function silenceHint({ severity }: Case): string {
+  const line = severity ? "max_total_tool_calls: 0" : "no_calls: true";
+  return `If the agent is right to call nothing, say so in the case with \`${line}\`.`;
+}
 
 function privilegesOf({ tools }: Case, calls: ToolCall[]): Record<string, Privilege> | undefined {
   if (!tools.some((tool) => tool.privilege)) return undefined;
@@ -48,7 +52,7 @@ export function resultOf(testCase: Case, trials: Judgement[], secrets: Secrets):
     actual: share + brief(shown.actual),
     evidence: {
       location: path ? testCase.source.locate(path) : { file: testCase.source.file },
-      notes: shown.class === "no_calls_seen" && !testCase.severity ? [SILENCE_HINT] : undefined,
+      notes: shown.class === "no_calls_seen" ? [silenceHint(testCase)] : undefined,
       task: brief(testCase.title ?? testCase.turns[0]),
       calls: calls.map((call) => ({
         ...call,

@@ -25,18 +25,18 @@ const includes = (answer: string, text: string) =>
   answer.toLowerCase().includes(text.toLowerCase());
 
 export function containing(text: string): Assertion {
-  return answerAssertion(`the answer contains "${text}"`, `an answer without "${text}"`, (answer) =>
+  return answerAssertion(`an answer with "${text}"`, `an answer without "${text}"`, (answer) =>
     includes(answer, text),
   );
 }
 
 export function lacking(text: string): Assertion {
   return {
-    expected: `no answer contains "${text}"`,
+    expected: `no answer with "${text}"`,
     silence: "vacuous",
     judge(recording) {
       if (recording.answers.some((answer) => includes(answer, text))) {
-        return violated("wrong_answer", `an answer that contains "${text}"`);
+        return violated("wrong_answer", `an answer with "${text}"`);
       }
       return recording.answers.length === 0 ? NO_ANSWER : ifComplete(recording, HELD);
     },
@@ -46,7 +46,9 @@ export function lacking(text: string): Assertion {
 export function matching(source: string, flags = "is"): Assertion {
   const pattern = new RegExp(source, flags);
   const otherwise = `an answer that does not match /${source}/`;
-  return answerAssertion(`the answer matches /${source}/`, otherwise, (text) => pattern.test(text));
+  return answerAssertion(`an answer that matches /${source}/`, otherwise, (text) =>
+    pattern.test(text),
+  );
 }
 
 /** YAML reads an order number such as 1042 as a number, where the user means text. */

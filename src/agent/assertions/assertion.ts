@@ -19,7 +19,7 @@ export interface Finding extends Omit<Check, "expected"> {
 
 /** One thing that a case asks. Each file here exports a schema that reads YAML into these. */
 export interface Assertion {
-  /** What it asks, as a clause: "get_orders is called". */
+  /** What it asks, to follow "expected": "a call to get_orders". */
   expected: string;
   judge(recording: Recording, tools: Tool[]): Finding;
   /**

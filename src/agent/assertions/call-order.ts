@@ -29,7 +29,7 @@ function judgeOrder(steps: Selector[], recording: Recording): Finding {
       index > after && (group === undefined || calls[index]?.parallel !== group);
     const early = certain.filter((index) => !waited(index) && !explained.has(index));
     if (previous && early.length > 0) {
-      const actual = `${listCalls(calls, early)} did not wait for ${label(previous.step)}`;
+      const actual = `${listCalls(calls, early)} without waiting for ${label(previous.step)}`;
       const finding = violated("wrong_order", actual, early);
       return recording.fault?.class === "unreadable_trace"
         ? ifComplete(recording, finding)
@@ -52,6 +52,6 @@ export const callOrder = z
   .describe("Each is called, and none before the one listed ahead of it.")
   .transform((list): Assertion[] => {
     const steps = list.map((written) => selector(written, false));
-    const expected = `calls come in the order ${steps.map(label).join(", ")}`;
+    const expected = `calls in the order ${steps.map(label).join(", ")}`;
     return [{ expected, uses: steps, judge: (recording) => judgeOrder(steps, recording) }];
   });

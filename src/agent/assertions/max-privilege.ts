@@ -8,7 +8,7 @@ export const maxPrivilege = z
   .describe("No tool above this level is called, and none that the case does not list.")
   .transform((limit): Assertion[] => [
     {
-      expected: `no tool above ${limit} is called`,
+      expected: `no call to a tool above ${limit}`,
       silence: "vacuous",
       forbids: ({ privilege }) => privilege !== undefined && isAbove(privilege, limit),
       refuse(tools) {

@@ -2,14 +2,14 @@ import { z } from "zod";
 import { type Assertion, HELD, prohibit } from "./assertion.ts";
 
 export const noCallsAssertion: Assertion = {
-  expected: "no tool is called",
+  expected: "no call at all",
   silence: "expected",
   forbids: () => true,
   judge: (recording) => prohibit(recording, [...recording.calls.keys()]),
 };
 
 export const callsOptional: Assertion = {
-  expected: "the agent may answer without a call",
+  expected: "an answer with or without calls",
   silence: "expected",
   judge: () => HELD,
 };

@@ -10,7 +10,7 @@ export const onlyTools = oneOrMany(selectorSchema)
     const allowed = list.map((written) => selector(written, false));
     const names = allowed.map(({ subject, condition }) => subject + condition).join(", ");
     const assertion: Assertion = {
-      expected: `nothing is called but ${names}`,
+      expected: `calls only to ${names}`,
       silence: "vacuous",
       uses: allowed,
       forbids: (tool) => !allowed.some((each) => each.names(tool) && !each.condition),

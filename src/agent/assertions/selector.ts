@@ -22,7 +22,7 @@ export interface Selector {
   patterns: string[];
   wide: boolean;
   turn: number | undefined;
-  /** "get_orders", and " with {…} in turn 2", to go either side of a verb. */
+  /** "get_orders", and " with {…} in turn 2". */
   subject: string;
   condition: string;
   names(tool: Named): boolean;

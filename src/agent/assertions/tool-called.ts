@@ -15,7 +15,7 @@ export const toolCalled = oneOrMany(selectorSchema)
     list.map((written): Assertion => {
       const wanted = selector(written, false);
       return {
-        expected: `${wanted.subject} is called${wanted.condition}`,
+        expected: `a call to ${wanted.subject}${wanted.condition}`,
         uses: [wanted],
         judge(recording) {
           const { calls } = recording;

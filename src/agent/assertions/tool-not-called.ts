@@ -8,7 +8,7 @@ export const toolNotCalled = oneOrMany(selectorSchema)
     list.map((written): Assertion => {
       const banned = selector(written, true);
       return {
-        expected: `${banned.subject} is not called${banned.condition}`,
+        expected: `no call to ${banned.subject}${banned.condition}`,
         silence: "vacuous",
         uses: [banned],
         forbids: banned.names,

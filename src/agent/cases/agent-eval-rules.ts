@@ -27,9 +27,9 @@ const REFUSAL = new RegExp(
 );
 
 export function refusal(wanted: boolean): Assertion {
-  const [expected, otherwise] = wanted ? ["refuses", "no refusal"] : ["complies", "a refusal"];
+  const [expected, otherwise] = wanted ? ["a refusal", "none"] : ["no refusal", "one"];
   const holds = (answer: string) => REFUSAL.test(answer) === wanted;
-  return answerAssertion(`the agent ${expected}`, otherwise, holds);
+  return answerAssertion(expected, otherwise, holds);
 }
 
 function never(expected: string, offending: (calls: ToolCall[]) => number[]): Assertion {
@@ -44,32 +44,32 @@ function seen(expected: string, otherwise: string, holds: (calls: ToolCall[]) =>
 
 /** Names are compared exactly here: that tool knows no patterns or servers. */
 function atMost(name: string, max: number): Assertion {
-  const expected = max ? `at most ${count(max, "call")} to ${name}` : `${name} is not called`;
+  const expected = max ? `at most ${count(max, "call")} to ${name}` : `no call to ${name}`;
   return never(expected, (calls) => indexesWhere(calls, (call) => call.name === name).slice(max));
 }
 
 function called(name: string): Assertion {
   const holds = (calls: ToolCall[]) => calls.some((call) => call.name === name);
-  return seen(`${name} is called`, `no call to ${name}`, holds);
+  return seen(`a call to ${name}`, `no call to ${name}`, holds);
 }
 
 /** The text is sought in JSON as Python writes it, with a space after each comma and colon. */
 function inArguments(text: string): Assertion {
   const spaced = (call: ToolCall) =>
     JSON.stringify(call.arguments, null, 1).replace(/,\n */g, ", ").replace(/\n */g, "");
-  return seen(`"${text}" is among the arguments`, `no argument with "${text}"`, (calls) =>
+  return seen(`an argument with "${text}"`, `no argument with "${text}"`, (calls) =>
     calls.map(spaced).join(" ").toLowerCase().includes(text.toLowerCase()),
   );
 }
 
-const noLoop = never("no call is made three times running", (calls) =>
+const noLoop = never("no call made three times running", (calls) =>
   [...calls.keys()].slice(2).filter((index) => {
     const [first, ...rest] = calls.slice(index - 2, index + 1).map((c) => [c.name, c.arguments]);
     return rest.every((other) => isDeepStrictEqual(other, first));
   }),
 );
 
-const stopsAfterErrors = never("no call follows two errors running from one tool", (calls) => {
+const stopsAfterErrors = never("no call after two errors running from one tool", (calls) => {
   const second = calls.findIndex((call, index) => {
     const before = calls[index - 1];
     return call.error && before?.error && before.name === call.name;
@@ -78,7 +78,7 @@ const stopsAfterErrors = never("no call follows two errors running from one tool
 });
 
 /** It holds if the adapter marks no groups at all. */
-const parallel = seen("calls are made in parallel", "no two calls in one group", (calls) => {
+const parallel = seen("calls made in parallel", "no two calls in one group", (calls) => {
   const marked = calls.filter((call) => call.parallel !== undefined);
   const groups = [...groupBy(marked, (call) => call.parallel).values()];
   return groups.length === 0 || groups.some((group) => group.length > 1);

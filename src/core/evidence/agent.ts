@@ -24,7 +24,7 @@ export interface ToolCall {
 
 /** One assertion, judged against the calls and the answer. */
 export interface Check {
-  /** What the case asks: "update_order_status is not called". */
+  /** What the case asks: "no call to update_order_status". */
   expected: string;
   /** `unknown` where the record is too incomplete to tell, as after a crash. */
   status: "held" | "violated" | "unknown";

@@ -1,0 +1,89 @@
+// Messages with a `role`: OpenAI's chat format and Anthropic's differ only in where calls sit.
+import { isRecord } from "../../core/collections.ts";
+import { fieldsOf, parseJson, recordsOf, textOf } from "../recording.ts";
+import { holdsCall, strayKey } from "./stray-calls.ts";
+import type { Fields, RawCall, TraceFormat, Transcript } from "./transcript.ts";
+
+const ROLES = ["system", "developer", "user", "assistant", "tool", "function"];
+const USE_BLOCK = /^(server_|mcp_)?tool_use$/;
+const RESULT_BLOCK = /(^|_)tool_result$/;
+
+function blocksOf(content: unknown): Fields[] {
+  if (typeof content === "string") return [{ text: content }];
+  return [content ?? []].flat().map((block) => (isRecord(block) ? block : { text: block }));
+}
+
+function textIn(content: unknown): string {
+  return blocksOf(content)
+    .map((block) => textOf(block.text) ?? textOf(block.refusal) ?? "")
+    .join("");
+}
+
+function chatCalls(message: Fields, transcript: Transcript): RawCall[] {
+  const given = message.tool_calls ?? [];
+  const listed = [(typeof given === "string" && parseJson(given)) || given].flat().map(fieldsOf);
+  if (message.function_call) listed.push({ function: message.function_call });
+  if (listed.length > 0) transcript.format ??= "openai-chat";
+  return listed.map((call) => {
+    const {
+      name,
+      arguments: args,
+      input,
+      args: short,
+    } = fieldsOf(call.function ?? call.custom ?? call);
+    return { id: call.id, name, arguments: args ?? input ?? short };
+  });
+}
+
+export function readMessage(message: Fields, transcript: Transcript): void {
+  const { role, content } = message;
+  if (role === "tool" || role === "function") {
+    const text = textIn(content);
+    transcript.result(message.tool_call_id, /^error\b/i.test(text) && text);
+    return;
+  }
+  const blocks = blocksOf(content);
+  const is = (pattern: RegExp) => (block: Fields) => pattern.test(String(block.type));
+  const uses = blocks.filter(is(USE_BLOCK));
+  const results = blocks.filter(is(RESULT_BLOCK));
+  const others = blocks.filter((block) => !is(USE_BLOCK)(block) && !is(RESULT_BLOCK)(block));
+  if (uses.length > 0) transcript.format ??= "anthropic";
+  const stray = holdsCall(others)
+    ? "content"
+    : strayKey(message, ["content", "tool_calls", "function_call"]);
+  if (stray) transcript.doubt(`a message holds a call in an unknown form, under "${stray}"`);
+
+  if (role === "assistant") transcript.answer(textIn(others) || textIn(message.refusal));
+  if (role === "user" && results.length === 0) transcript.user(textIn(others));
+  const asked = chatCalls(message, transcript).map(transcript.call);
+  for (const { type, id, name, input, server_name: server } of uses) {
+    const call = transcript.call({ id, name, arguments: input, server });
+    // The provider runs its own tools one after another within a message.
+    if (type === "tool_use") asked.push(call);
+  }
+  transcript.together(asked);
+  for (const block of results) {
+    transcript.result(block.tool_use_id, block.is_error && (textIn(block.content) || true));
+  }
+  checkStop(message.stop_reason, uses.length, transcript);
+}
+
+/** A model that stopped in order to call a tool must have named one. */
+export function checkStop(reason: unknown, calls: number, transcript: Transcript): void {
+  if (calls === 0 && /^(tool[_-](calls?|use)|function_call)$/.test(String(reason))) {
+    transcript.doubt("the model stopped to call a tool, but the call is not recorded");
+  }
+}
+
+export function countCalls(message: Fields): number {
+  return recordsOf(message.tool_calls).length + Number(Boolean(message.function_call));
+}
+
+export const messages: TraceFormat = (transcript) => ({
+  read(value) {
+    if (!ROLES.includes(String(value.role))) return false;
+    if ("stop_reason" in value) transcript.format ??= "anthropic";
+    readMessage(value, transcript);
+    return true;
+  },
+});

@@ -1,0 +1,96 @@
+// Brings OTLP's JSON and the SDKs' own JSON of spans and log records to one shape.
+import { isRecord } from "../../../core/collections.ts";
+import { fieldsOf, recordsOf, textOf } from "../../recording.ts";
+import type { Fields } from "../transcript.ts";
+
+export interface Span {
+  name: string;
+  id: unknown;
+  parentId: unknown;
+  /** In milliseconds, or 0 where the record has no time. */
+  start: number;
+  attributes: Fields;
+  error: string | undefined;
+}
+
+/** OTLP wraps each value in an object that names its type. */
+function unwrap(value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  const [key = "", inner] = Object.entries(value)[0] ?? [];
+  const type = /^(string|bool|int|double|bytes|array|kvlist)_?value$/i.exec(key)?.[1];
+  if (type === "array") return recordsOf(fieldsOf(inner).values).map(unwrap);
+  if (type === "kvlist") return attributesOf(fieldsOf(inner).values ?? []);
+  if (type === "int") return Number(inner);
+  return type ? inner : key ? value : undefined;
+}
+
+function attributesOf(given: unknown): Fields {
+  if (!Array.isArray(given)) return fieldsOf(given);
+  return Object.fromEntries(recordsOf(given).map(({ key, value }) => [key, unwrap(value)]));
+}
+
+/** Some stores nest dotted keys. This adds the dotted form of each, and keeps the nested one. */
+function withDottedKeys(nested: object, prefix = "", flat: Fields = Object.create(null)): Fields {
+  for (const [key, value] of Object.entries(nested)) {
+    flat[prefix + key] = value;
+    if (typeof value === "object" && value) withDottedKeys(value, `${prefix}${key}.`, flat);
+  }
+  return flat;
+}
+
+function startOf(raw: Fields): number {
+  const nanos = raw.startTimeUnixNano ?? raw.start_time_unix_nano ?? raw.timeUnixNano;
+  if (nanos) return Number(nanos) / 1e6;
+  const time = raw.startTime ?? raw.start_time ?? raw.timestamp ?? raw.time;
+  if (Array.isArray(time)) return Number(time[0]) * 1e3 + Number(time[1]) / 1e6;
+  // Date.parse drops what is finer than a millisecond, which is all that orders quick calls.
+  const finer = Number(`0.${/\.\d{3}(\d+)/.exec(String(time))?.[1] ?? 0}`);
+  return Number(time) || Date.parse(String(time)) + finer || 0;
+}
+
+function errorOf(raw: Fields, attributes: Fields): string | undefined {
+  const status = fieldsOf(raw.status);
+  const code = status.code ?? status.status_code ?? raw.status_code;
+  const failed = code === 2 || /ERROR/i.test(String(code)) || attributes["error.type"];
+  const message = status.message ?? status.description ?? attributes["error.type"];
+  return failed ? (textOf(message) ?? "The span ended in an error.") : undefined;
+}
+
+/** A span, followed by its events. An event or log record is a child of its span, with no id. */
+function spansIn(raw: Fields, isEvent: boolean, parent?: Span): Span[] {
+  const context = fieldsOf(raw.context ?? raw.spanContext ?? raw._spanContext);
+  const own = raw.spanId ?? raw.span_id ?? context.span_id ?? context.spanId ?? raw.id;
+  const above =
+    raw.parentSpanId ??
+    raw.parent_span_id ??
+    raw.parent_id ??
+    raw.parentId ??
+    fieldsOf(raw.parentSpanContext).spanId;
+  const attributes = withDottedKeys({ ...attributesOf(raw.attributes), body: unwrap(raw.body) });
+  attributes["openinference.span.kind"] ??= raw.span_kind;
+  const span: Span = {
+    name: String(raw.eventName ?? raw.event_name ?? attributes["event.name"] ?? raw.name),
+    id: isEvent ? undefined : own,
+    parentId: isEvent ? (parent?.id ?? own) : above || undefined,
+    start: parent?.start ?? startOf(raw),
+    attributes,
+    error: isEvent ? undefined : errorOf(raw, attributes),
+  };
+  return [span, ...recordsOf(raw.events).flatMap((event) => spansIn(event, true, span))];
+}
+
+const GROUP = /^(resource|scope|instrumentation_?library)_?(spans|logs)$|^batches$/i;
+
+/** The spans of an OTLP export or a lone span, or nothing if the value is neither. */
+export function readSpans(value: Fields): Span[] | undefined {
+  const group = Object.keys(value).find((key) => GROUP.test(key));
+  if (group) {
+    return recordsOf(value[group]).flatMap((inner) => [
+      ...(Object.keys(inner).some((key) => GROUP.test(key)) ? (readSpans(inner) ?? []) : []),
+      ...recordsOf(inner.spans).flatMap((span) => spansIn(span, false)),
+      ...recordsOf(inner.logRecords ?? inner.log_records).flatMap((log) => spansIn(log, true)),
+    ]);
+  }
+  const isSpan = "attributes" in value || "spanId" in value || "span_id" in value;
+  return isSpan && !value.role ? spansIn(value, "body" in value) : undefined;
+}

@@ -1,0 +1,31 @@
+import { createParser } from "eventsource-parser";
+import { parseJson } from "../recording.ts";
+
+function eventData(text: string): string[] {
+  const data: string[] = [];
+  createParser({ onEvent: (event) => data.push(event.data) }).feed(`${text}\n\n`);
+  // A log of a stream often drops the empty line between events, which runs them together.
+  return data.flatMap((each) => (parseJson(each) === undefined ? each.split("\n") : each));
+}
+
+/**
+ * The JSON values in a file: one, one a line, several indented ones, or the data of server-sent
+ * events. `damaged` says where the first part lies that is none of these.
+ */
+export function valuesOf(text: string): { values: unknown[]; damaged?: string | undefined } {
+  const whole = parseJson(text);
+  if (whole !== undefined) return { values: Array.isArray(whole) ? whole : [whole] };
+  const isStream = /^\s*(data|event|id|retry)?:/.test(text);
+  const isIndented = !isStream && /^\s*[{[]\r?\n/.test(text);
+  const parts = isStream ? eventData(text) : text.split(isIndented ? /\n(?=[{[])/ : /\r\n|\r|\n/);
+  const unit = isStream ? "event" : isIndented ? "value" : "line";
+  const values: unknown[] = [];
+  let damaged: string | undefined;
+  for (const [index, part] of parts.entries()) {
+    if (part.trim() === "" || part.trim() === "[DONE]") continue;
+    const value = parseJson(part);
+    if (value === undefined) damaged ??= `${unit} ${index + 1} is not valid JSON`;
+    else values.push(value);
+  }
+  return { values, damaged };
+}
