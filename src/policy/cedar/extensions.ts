@@ -46,7 +46,7 @@ function hexOfIpv6(host: string): string {
   const [head = "", tail = ""] = host.split("::").map((side) =>
     side
       .split(":")
-      .map((group) => group && group.padStart(4, "0"))
+      .map((group) => (group ? group.padStart(4, "0") : ""))
       .join(""),
   );
   return head + tail.padStart(32 - head.length, "0");

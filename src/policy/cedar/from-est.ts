@@ -34,7 +34,7 @@ function pieces(pattern: Cedar.PatternElem[]): string[] {
 
 /** An expression from Cedar's JSON policy format. */
 export function toExpr(est: Cedar.Expr): Expr {
-  const [op = "", body] = Object.entries(est)[0] ?? [];
+  const [op = "", body] = Object.entries<unknown>(est)[0] ?? [];
   if (op === "Value") return literal(body);
   if (op === "Var") return { op: "var", name: body as Variable };
   if (op === "Set") return { op: "set", items: (body as Cedar.Expr[]).map(toExpr) };

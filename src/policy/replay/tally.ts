@@ -19,6 +19,8 @@ export interface Example extends Place {
   arguments?: unknown;
   claims?: unknown;
   logged?: Decision;
+  /** Set where the context, arguments and claims were too large to keep. */
+  abridged?: true;
 }
 
 /** Events of one kind, with the first few in the log. */
@@ -31,7 +33,7 @@ export interface Group {
 export interface RequestClass {
   principalType: string;
   action: string;
-  /** The resource; or its type alone, where the log names too many resources to list. */
+  /** The resource; or its type alone, where there are too many groups. Then any may be `*`. */
   resource: string;
 }
 
@@ -46,15 +48,19 @@ export interface DriftGroup extends Group, RequestClass {
   logged: Decision;
   /** The active rules that decide otherwise. */
   activeRules: string[];
+  /** What the draft decides, which may be a change as well. */
+  draft: Decision;
 }
 
 export interface UnknownGroup extends Group {
-  rule: string;
-  /** Such as `context.args.amount`. */
+  /** The rule that reads it. Absent where it is the logged decision that is lacking. */
+  rule?: string;
+  /** Such as `context.args.amount`, or "the decision". */
   lacks: string;
 }
 
 export interface UnreadableGroup {
+  /** A phrase such as "not valid JSON" or "principal is missing". */
   reason: string;
   count: number;
   /** The first hundred. */
@@ -101,6 +107,8 @@ export interface Tally {
   drift: DriftGroup[];
   unknown: UnknownGroup[];
   unreadable: UnreadableGroup[];
+  /** How often each list's groups were widened, to keep their number bounded. */
+  widened: Record<"changes" | "drift" | "unknown" | "unreadable", number>;
   /** One entry for each rule, in the order of the job's rules. */
   rules: { active: RuleUse[]; draft: RuleUse[] };
   interrupted: boolean;

@@ -1,0 +1,164 @@
+import { isRecord } from "../../core/collections.ts";
+import { matcher } from "../../project/patterns.ts";
+import { readContext, ValueError } from "../cedar/json.ts";
+import type { Decision, Entity, Request } from "../cedar/request.ts";
+import { contextType } from "../cedar/types.ts";
+import { type CedarRecord, PartialRecord, type Uid } from "../cedar/values.ts";
+import { supplied } from "../gateways/gateway.ts";
+import { gateways } from "../gateways/index.ts";
+import {
+  EVERYTHING,
+  type Line,
+  type LogFormat,
+  type LoggedEvent,
+  Unreadable,
+  WITHHELD,
+} from "./formats/format.ts";
+import { native } from "./formats/native.ts";
+import type { ReplayJob } from "./job.ts";
+import { isRounded, parseLineExactly } from "./lines.ts";
+import { compileMapping, valueTest } from "./mapping.ts";
+import { nameReaders } from "./names.ts";
+import { type Gaps, holdsWithheld, looseRecord, markGaps } from "./partial.ts";
+import { parseTime } from "./time.ts";
+
+/** A logged decision that is ready to replay. */
+export interface Event {
+  request: Request;
+  /** The context before a gateway added to it. */
+  context: CedarRecord;
+  /** NaN where the line has no time. */
+  time: number;
+  decision: Decision | undefined;
+  gaps: Gaps | undefined;
+  logged: LoggedEvent;
+}
+
+const DECISIONS = new Map<unknown, Decision>([
+  ...["allow", "allowed", "permit", "true", true].map((word) => [word, "allow"] as const),
+  ...["deny", "denied", "forbid", "false", false].map((word) => [word, "deny"] as const),
+]);
+const NO_CONTEXT = new PartialRecord([], EVERYTHING);
+const ROLES = ["principal", "action", "resource"] as const;
+
+function readDecision(json: unknown, optional = false): Decision | undefined {
+  const word = DECISIONS.get(json);
+  if (word || (optional && (json === undefined || json === WITHHELD))) return word;
+  const respelt = typeof json === "string" && DECISIONS.get(json.trim().toLowerCase());
+  if (respelt) return respelt;
+  throw new Unreadable(`decision is ${json == null ? "missing" : "neither allow nor deny"}`);
+}
+
+function readPart(json: unknown, name: string): Line | undefined {
+  if (json == null || json === WITHHELD) return undefined;
+  if (isRecord(json)) return json;
+  throw new Unreadable(`${name} is not a JSON object`);
+}
+
+/** `filter`, as tests of the raw line and tests of what is read from it. */
+function compileFilter(filter: Record<string, string[]>) {
+  const { principal, action, resource, decision, ...paths } = filter;
+  const entityTest = (patterns: string[] | undefined) => {
+    const matches = patterns && matcher(patterns);
+    return ({ text, id }: Uid) => !matches || matches(text) || matches(id);
+  };
+  const lineTests = Object.entries(paths).map(([path, patterns]) => valueTest(path, patterns));
+  const [who, what, which] = [entityTest(principal), entityTest(action), entityTest(resource)];
+  const outcome = decision && matcher(decision.map((pattern) => pattern.toLowerCase()));
+  return {
+    takesLine: (line: Line) => lineTests.every((test) => test(line)),
+    takes: (p: Uid, a: Uid, r: Uid, logged = "") =>
+      who(p) && what(a) && which(r) && (!outcome || outcome(logged)),
+  };
+}
+
+/** Makes events of a format's decision lines: nothing if filtered out. Throws an Unreadable. */
+export function eventReader(job: ReplayJob) {
+  const { schema, fields = {}, window = {} } = job;
+  const gateway = gateways[job.gateway];
+  const names = nameReaders(job);
+  const map = compileMapping(fields);
+  const filter = compileFilter(job.filter ?? {});
+  const since = window.since ? Date.parse(window.since) : Number.NEGATIVE_INFINITY;
+  const until = window.until ? Date.parse(window.until) : Number.POSITIVE_INFINITY;
+  const needsTime = Boolean(window.since || window.until || fields.time);
+
+  function contextOf(json: Line | undefined, action: Uid, format: LogFormat): CedarRecord {
+    if (!json) return NO_CONTEXT;
+    const type = contextType(schema, action);
+    if (format !== native || fields.context) return looseRecord(json, type, !!format.plainContext);
+    try {
+      return readContext(json, type);
+    } catch (error) {
+      if (!(error instanceof ValueError)) throw error;
+      const path = ["context", ...error.path.slice(0, 4)].join(".").slice(0, 100);
+      throw new Unreadable(`${path} ${error.message.slice(0, 200)}`);
+    }
+  }
+
+  /** A log such as OPA's may describe an entity where it names it: `{ id, roles }`. */
+  function described(logged: LoggedEvent, request: Request): Entity[] {
+    return ROLES.flatMap((role) => {
+      const json = logged[role];
+      if (!isRecord(json) || "__entity" in json) return [];
+      const { id: _id, type: _type, ...attrs } = json;
+      const shape = schema?.entities.get(request[role].type)?.shape;
+      const record = looseRecord(attrs, shape, true);
+      return Object.keys(attrs).length > 0 ? [supplied(request[role], record)] : [];
+    });
+  }
+
+  function convert(event: Event): void {
+    const { logged, request, context } = event;
+    const gaps: Gaps = {
+      claims: logged.lacksClaim instanceof Function ? logged.lacksClaim : undefined,
+    };
+    const call: Partial<Record<keyof Gaps, Line>> = {};
+    for (const part of ["arguments", "claims"] as const) {
+      const json = readPart(logged[part], part);
+      if (json && !holdsWithheld(json)) call[part] = json;
+      else if (logged[part] != null) gaps[part] = EVERYTHING;
+      else if (gateway === gateways.cedar) continue;
+      // A log may hold the request as the gateway had already converted it.
+      else if (![...context.keys()].some((key) => gateway.origin(["context", key])?.[0] === part)) {
+        gaps[part] = EVERYTHING;
+      }
+    }
+    const converted = gateway.convert({ ...request, ...call }, schema).request;
+    const isWhole = !gaps.arguments && !gaps.claims && !(context instanceof PartialRecord);
+    event.request = isWhole ? converted : markGaps(converted, gateway, gaps, context);
+    event.gaps = gaps;
+  }
+
+  return (format: LogFormat, line: Line, text: string, partner?: Line): Event | undefined => {
+    if (!filter.takesLine(line)) return undefined;
+    let logged = map(format.read(line, partner), line);
+    const time = parseTime(logged.time);
+    if (Number.isNaN(time) && (needsTime || logged.time != null)) {
+      throw new Unreadable(
+        logged.time == null ? "time is missing" : "time is not in ISO 8601 form",
+      );
+    }
+    if (time < since || time >= until) return undefined;
+
+    const isNative = format === native;
+    const principal = names.principal(logged.principal, !isNative || !!fields.principal);
+    const action = names.action(logged.action, !isNative || !!fields.action);
+    const resource = names.resource(logged.resource, !isNative || !!fields.resource);
+    const decision = readDecision(logged.decision, format.mayLackDecision);
+    if (!filter.takes(principal, action, resource, decision)) return undefined;
+
+    if (isRounded(logged.context) || isRounded(logged.arguments) || isRounded(logged.claims)) {
+      const exact = parseLineExactly(text);
+      logged = map(format.read(exact, partner), exact);
+    }
+    const context = contextOf(readPart(logged.context, "context"), action, format);
+    const request: Request = { principal, action, resource, context, entities: undefined };
+    const event: Event = { request, context, time, decision, gaps: undefined, logged };
+    if (gateway !== gateways.cedar || logged.arguments || logged.claims) convert(event);
+    if (format.plainContext) {
+      event.request.entities = [...described(logged, request), ...(event.request.entities ?? [])];
+    }
+    return event;
+  };
+}

@@ -1,0 +1,55 @@
+import { isUtf8 } from "node:buffer";
+import { parseExactly } from "../cedar/exact-json.ts";
+import { MAX_VALUE_DEPTH } from "../cedar/json.ts";
+import { type Line, Unreadable } from "./formats/format.ts";
+
+const NOT_JSON = new Unreadable("not a valid JSON object");
+const NOT_UTF8 = new Unreadable("not valid UTF-8");
+const A_LIST = new Unreadable("a JSON list, where each line must be one event (try jq -c '.[]')");
+
+/** Hands each line that is not blank to `visit`, with its offset from the first line. */
+export function eachLine(
+  bytes: Uint8Array,
+  visit: (line: Line | Unreadable, offset: number, text: string) => void,
+  wanted?: (text: string, offset: number) => boolean,
+): void {
+  const all = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+  const damaged = !isUtf8(bytes);
+  for (let start = 0, offset = 0; start < all.length; offset++) {
+    const newline = all.indexOf("\n", start);
+    const end = newline < 0 ? all.length : newline;
+    // Trimming drops a carriage return and a byte order mark too.
+    const text = all.slice(start, end).trim();
+    start = end + 1;
+    if (text === "" || (wanted && !wanted(text, offset))) continue;
+    visit(damaged && text.includes("\uFFFD") ? NOT_UTF8 : parseLine(text), offset, text);
+  }
+}
+
+function parseLine(text: string): Line | Unreadable {
+  // A failing JSON.parse is slow, and most broken lines show it at one end.
+  if (!text.startsWith("{") || !text.endsWith("}"))
+    return /^\[\s*(\{|$)/.test(text) ? A_LIST : NOT_JSON;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return NOT_JSON;
+  }
+}
+
+/** Whether `JSON.parse` may have rounded an integer in this value. */
+export function isRounded(json: unknown, depth = 0): boolean {
+  if (typeof json === "number") return Math.abs(json) > Number.MAX_SAFE_INTEGER;
+  if (typeof json !== "object" || json === null || depth > MAX_VALUE_DEPTH) return false;
+  for (const key in json) if (isRounded((json as Line)[key], depth + 1)) return true;
+  return false;
+}
+
+/** The line again, with every integer exact. */
+export function parseLineExactly(text: string): Line {
+  try {
+    return parseExactly(text) as Line;
+  } catch {
+    throw new Unreadable("nested too deeply");
+  }
+}

@@ -1,0 +1,128 @@
+import type { Chunk } from "./chunks.ts";
+import { compileComparison, decisionOf } from "./comparison.ts";
+import { type Event, eventReader } from "./events.ts";
+import { exampleOf } from "./example.ts";
+import { type Line, type LogFormat, Unreadable } from "./formats/format.ts";
+import { FORMATS, type FormatName } from "./formats/index.ts";
+import type { ReplayJob } from "./job.ts";
+import { eachLine } from "./lines.ts";
+import { Ledger } from "./merge.ts";
+import { type Sample, sampler } from "./sampling.ts";
+import type { Place } from "./tally.ts";
+
+/** A chunk to replay. */
+export interface Task extends Chunk {
+  /** Its place among the chunks of all files. */
+  index: number;
+  format: FormatName;
+  /** For a format that joins lines: the chunks before and after. */
+  neighbours?: Uint8Array[];
+}
+
+export interface TaskResult {
+  events: number;
+  samples: Sample[];
+}
+
+function partnersOf({ join }: LogFormat, task: Task): (line: Line) => Line | undefined {
+  if (!join) return () => undefined;
+  const partners = new Map<unknown, Line>();
+  const keep = (line: Line | Unreadable) => {
+    if (!(line instanceof Unreadable)) partners.set(join.key(line), line);
+  };
+  for (const bytes of [...(task.neighbours ?? []), task.bytes]) {
+    if (bytes) eachLine(bytes, keep, (text) => text.includes(join.marker));
+  }
+  partners.delete(undefined);
+  return (line) => partners.get(join.key(line));
+}
+
+/** Replays chunks on one thread, in the order of the log, into one ledger. */
+export function createReplayer(job: ReplayJob): { ledger: Ledger; run(task: Task): TaskResult } {
+  const ledger = new Ledger(job);
+  const { counts, rules } = ledger;
+  const read = eventReader(job);
+  const { active, draft, match, unknownIn } = compileComparison(job);
+
+  function countUnreadable({ reason }: Unreadable, place: Place): void {
+    counts.unreadable++;
+    ledger.unreadable.add({ reason }, () => place);
+  }
+
+  function countUnknown(key: { rule?: string; lacks: string }, event: Event, place: Place): void {
+    counts.unknown++;
+    ledger.unknown.add(key, () => exampleOf(event, place));
+  }
+
+  const classOf = ({ request }: Event) => ({
+    principalType: request.principal.type,
+    action: request.action.text,
+    resource: request.resource.text,
+  });
+
+  function judge(event: Event, place: Place, picks: ReturnType<typeof sampler>, out: Sample[]) {
+    counts.events++;
+    ledger.saw(event.time);
+    const matches = match(event);
+    const unknown = unknownIn(event, matches);
+    if (unknown) return countUnknown(unknown, event, place);
+
+    const [activeEffect, draftEffect] = [active.effectOf(matches), draft.effectOf(matches)];
+    const [before, after] = [decisionOf(activeEffect), decisionOf(draftEffect)];
+    const { request, decision: logged } = event;
+    if (picks(matches, before !== after || before !== logged)) {
+      out.push({ place, request, active: active.own(matches), draft: draft.own(matches) });
+    }
+    if (logged && logged !== before) {
+      counts.drift++;
+      const key = {
+        logged,
+        activeRules: active.deciders(matches),
+        draft: after,
+        ...classOf(event),
+      };
+      return ledger.drift.add(key, () => exampleOf(event, place));
+    }
+    if (before !== after) {
+      const direction = before === "allow" ? "allowToDeny" : "denyToAllow";
+      counts[direction]++;
+      const [activeRules, draftRules] = [active.deciders(matches), draft.deciders(matches)];
+      const key = { direction, activeRules, draftRules, ...classOf(event) } as const;
+      ledger.changes.add(key, () => exampleOf(event, place));
+    } else if (logged) counts.unchanged++;
+    // With no logged decision, nothing shows that the request was rebuilt as it was made.
+    else return countUnknown({ lacks: "the decision" }, event, place);
+    active.credit(rules.active, matches, activeEffect, place);
+    draft.credit(rules.draft, matches, draftEffect, place);
+  }
+
+  function run(task: Task): TaskResult {
+    const { file, bytes } = task;
+    const format: LogFormat = FORMATS[task.format];
+    const foreign = new Unreadable(`not a line of the ${task.format} format`);
+    const partnerOf = partnersOf(format, task);
+    const picks = sampler(task.index);
+    const samples: Sample[] = [];
+    const eventsBefore = counts.events;
+    const visit = (line: Line | Unreadable, offset: number, text: string) => {
+      const place = { file, line: task.line + offset };
+      if (line instanceof Unreadable) return countUnreadable(line, place);
+      if (!format.isDecision(line)) {
+        return format.isOther(line) ? void counts.skipped++ : countUnreadable(foreign, place);
+      }
+      try {
+        const event = read(format, line, text, partnerOf(line));
+        if (event) judge(event, place, picks, samples);
+        else counts.filtered++;
+      } catch (error) {
+        if (!(error instanceof Unreadable)) throw error;
+        countUnreadable(error, place);
+      }
+    };
+    if (bytes) eachLine(bytes, visit);
+    else visit(new Unreadable("longer than the limit of 1 MiB"), 0, "");
+    return { events: counts.events - eventsBefore, samples };
+  }
+
+  return { ledger, run };
+}
