@@ -1,9 +1,10 @@
 import type { AgentOptions } from "../agent/kind.ts";
-import type { KindName } from "../core/run.ts";
+import { KINDS, type KindName } from "../core/run.ts";
 import type { GuardsOptions } from "../guards/kind.ts";
 import type { MatrixOptions } from "../matrix/kind.ts";
 import type { PolicyOptions } from "../policy/kind.ts";
 import type { Kind } from "../project/kind.ts";
+import type { Project } from "../project/project.ts";
 
 /** Each kind's own options: what its flags would say. */
 export interface KindOptions {
@@ -22,4 +23,9 @@ const loaders: { [K in KindName]: () => Promise<{ kind: Kind<KindOptions[K]> }> 
 
 export async function loadKind<K extends KindName>(name: K): Promise<Kind<KindOptions[K]>> {
   return (await loaders[name]()).kind;
+}
+
+/** The kinds that have a section in the config, or in its chosen environment. */
+export function configuredKinds(project: Project): KindName[] {
+  return KINDS.filter((kind) => project.has(kind));
 }

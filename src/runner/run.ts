@@ -1,55 +1,47 @@
-import { randomUUID } from "node:crypto";
-import { MustdenyError } from "../core/errors.ts";
-import { type KindName, type Run, summarize } from "../core/run.ts";
-import type { Secrets } from "../project/secrets.ts";
-import { currentCommit } from "./commit.ts";
-import { planContext, type RunRequest } from "./context.ts";
-import { fileState } from "./file-state.ts";
-import { type KindOptions, loadKind } from "./kinds.ts";
+import { describeError, MustdenyError } from "../core/errors.ts";
+import type { KindName, Run } from "../core/run.ts";
+import { compare } from "../history/compare.ts";
+import { pruneExpired } from "../history/prune.ts";
+import { saveRun } from "../history/save.ts";
+import type { RunRequest } from "./context.ts";
+import { makeRun } from "./make-run.ts";
+import { type Session, withSession } from "./session.ts";
 
-function scrubError(error: unknown, secrets: Secrets): unknown {
-  if (!(error instanceof Error)) return error;
-  error.message = secrets.scrub(error.message);
-  error.stack = secrets.scrub(error.stack);
-  if (error instanceof MustdenyError) for (const other of error.others) scrubError(other, secrets);
-  return error;
+/** Reads the baseline before anything is probed, and returns what judges a run by it. */
+async function judgeBy(reference: string, kind: KindName, { store }: Session) {
+  const { counterpart, referencedRuns } = await import("../history/reference.ts");
+  const baselines = await referencedRuns(reference, store);
+  const first = counterpart(baselines, { kind });
+  if (!first) throw new MustdenyError("usage", `The baseline ${reference} holds no ${kind} run.`);
+  return (made: Run) => compare(counterpart(baselines, made) ?? first, made);
+}
+
+/** A store that cannot be written costs a warning, never the verdict. */
+async function record(made: Run, session: Session): Promise<Run> {
+  let failed = "The run was not stored.";
+  try {
+    const store = await session.store();
+    await saveRun(store, made, "cli");
+    failed = "Old runs were not pruned.";
+    await pruneExpired(store);
+    return made;
+  } catch (error) {
+    return { ...made, warnings: [`${failed} ${describeError(error)}`, ...(made.warnings ?? [])] };
+  }
 }
 
 /**
- * Runs one kind and returns its Run. Failed probes do not reject: look at `exitCode(run)`.
- * Bad config or input rejects with a MustdenyError, before anything is probed.
+ * Runs one kind, stores its Run and returns it. Failed probes do not reject: look at
+ * `exitCode(run)`. Bad config or input rejects with a MustdenyError, before anything is probed.
  *
  * @example
  * const result = await run({ kind: "guards", config: "mustdeny.yaml", env: "staging" });
  */
-export async function run<K extends KindName>(request: RunRequest<K>): Promise<Run> {
-  const kind = await loadKind(request.kind);
-  const context = planContext(request);
-  const { project, secrets } = context;
-  const startedAt = new Date().toISOString();
-  const commit = currentCommit(project.directory);
-  const outcome = await kind
-    .run(
-      { ...context, state: fileState(project), progress: request.onProgress ?? (() => {}) },
-      request.options ?? ({} as KindOptions[K]),
-    )
-    .catch((error) => Promise.reject(scrubError(error, secrets)));
-
-  // The one place where a Run is scrubbed: nothing prints or stores it before this.
-  const { status, results, ...rest } = secrets.scrub(outcome);
-  return {
-    format: 1,
-    id: randomUUID(),
-    kind: request.kind,
-    status,
-    project: project.name,
-    environment: project.environment,
-    commit: await commit,
-    only: context.narrowed ? request.only : undefined,
-    startedAt,
-    finishedAt: new Date().toISOString(),
-    summary: summarize(results),
-    results,
-    ...rest,
-  };
+export function run<K extends KindName>(request: RunRequest<K>): Promise<Run> {
+  return withSession(request, async (session) => {
+    const { baseline, kind } = request;
+    const judge = baseline === undefined ? undefined : await judgeBy(baseline, kind, session);
+    const made = await makeRun(request, session);
+    return record(judge ? { ...made, baseline: judge(made) } : made, session);
+  });
 }

@@ -1,0 +1,142 @@
+import { resolve } from "node:path";
+import { Argument, type Command, Option } from "commander";
+import { MustdenyError } from "../core/errors.ts";
+import { exitCode } from "../core/exit-code.ts";
+import { KINDS, type KindName, type Run } from "../core/run.ts";
+import { count } from "../core/words.ts";
+import { compare } from "../history/compare.ts";
+import { pruneRuns } from "../history/prune.ts";
+import { counterpart, referencedRuns } from "../history/reference.ts";
+import { readRunFile } from "../history/run-file.ts";
+import { listRuns, previousRun } from "../history/runs.ts";
+import { saveRun } from "../history/save.ts";
+import { withLazyStore } from "../history/store.ts";
+import { MAX_HISTORY_RUNS, MAX_TREND_RUNS, readHistory, readTrends } from "../history/trends.ts";
+import { listFiles } from "../project/files.ts";
+import { loadProject } from "../project/project.ts";
+import { checkReportFiles, writeReport } from "../report/index.ts";
+import { renderTerminal } from "../report/terminal.ts";
+import { type ProjectFlags, type RunFlags, repeatable, wholeNumber } from "./flags.ts";
+import { durationFlag, inStore, show, storeCommand } from "./history-flags.ts";
+import { comparisonText, historyText, runsText, trendsText } from "./history-text.ts";
+
+const REPORT = ["--report <file>", "write a .json, .md, .html, .sarif or .xml report"] as const;
+const kindArgument = () => new Argument("<kind>").choices(KINDS);
+const one = <T>(items: T[]) => (items.length === 1 ? (items[0] as T) : items);
+
+type SeriesFlags = ProjectFlags & { mode?: string; last: number; probe?: string };
+
+/** Each run of the second reference beside its counterpart in the first, or the run before it. */
+function compared(first: string, second: string | undefined, { config }: ProjectFlags) {
+  return withLazyStore(loadProject({ config }), async (store) => {
+    const baselines = second === undefined ? undefined : await referencedRuns(first, store);
+    const runs: Run[] = [];
+    for (const run of await referencedRuns(second ?? first, store)) {
+      const baseline = baselines
+        ? counterpart(baselines, run)
+        : await previousRun(await store(), run);
+      if (!baseline) {
+        const where = baselines ? `in ${first}` : "stored before this one";
+        throw new MustdenyError("usage", `There is no ${run.kind} run ${where} to compare with.`);
+      }
+      runs.push({ ...run, baseline: compare(baseline, run) });
+    }
+    return runs;
+  });
+}
+
+function seriesCommand(parent: Command, name: string, summary: string): Command {
+  return storeCommand(parent, name, summary)
+    .addArgument(kindArgument())
+    .option("--env <name>", "an environment (default: the config's base sections)")
+    .option("--mode <name>", "a subcommand's runs, such as replay or check");
+}
+
+export function define(command: Command): void {
+  storeCommand(command, "list", "list stored runs, newest first")
+    .addOption(new Option("--kind <kind>", "only this kind").choices(KINDS))
+    .option("--env <name>", "only this environment")
+    .option("--limit <number>", "how many runs", wholeNumber(1, 100_000), 50)
+    .action(async (flags: ProjectFlags & { kind?: KindName; limit: number }) => {
+      const filter = { ...flags, environment: flags.env };
+      const page = await inStore(flags, (store) => listRuns(store, filter));
+      show(flags, page.items, () => runsText(page));
+    });
+
+  storeCommand(command, "show <run>", "print a stored run, or one in a file")
+    .option(...REPORT, repeatable)
+    .action(async (reference: string, flags: RunFlags) => {
+      checkReportFiles(flags.report ?? []);
+      const project = loadProject({ config: flags.config });
+      const runs = await withLazyStore(project, (store) => referencedRuns(reference, store));
+      show(flags, one(runs), () => runs.map((run) => renderTerminal(run)).join("\n\n"));
+      for (const file of flags.report ?? []) await writeReport(one(runs), file);
+    });
+
+  storeCommand(
+    command,
+    "compare <baseline> [run]",
+    "say what got worse; with one run, since the run before",
+  )
+    .option(...REPORT, repeatable)
+    .action(async (first: string, second: string | undefined, flags: RunFlags) => {
+      checkReportFiles(flags.report ?? []);
+      const runs = await compared(first, second, flags);
+      const comparisons = runs.map(({ baseline }) => baseline);
+      show(flags, one(comparisons), () => runs.map(comparisonText).join("\n\n"));
+      process.exitCode = exitCode(...runs);
+      for (const file of flags.report ?? []) await writeReport(one(runs), file);
+    });
+
+  seriesCommand(command, "trends", "pass rates over time, and what is flaky or newly broken")
+    .option("--last <number>", "how many runs", wholeNumber(1, MAX_TREND_RUNS), 30)
+    .action(async (kind: KindName, flags: SeriesFlags) => {
+      const series = { kind, environment: flags.env, mode: flags.mode };
+      const trends = await inStore(flags, (store) => readTrends(store, series, flags.last));
+      show(flags, trends, () => trendsText(trends));
+    });
+
+  seriesCommand(command, "history", "the last results of one cell, case file or operation")
+    .argument("<target>", 'as results name it: "support/refunds", "GET /projects/{id}"')
+    .option("--probe <name>", "only this probe or case")
+    .option("--last <number>", "how many results", wholeNumber(1, MAX_HISTORY_RUNS), 100)
+    .action(async (kind: KindName, target: string, flags: SeriesFlags) => {
+      const query = { ...flags, kind, target, environment: flags.env };
+      const history = await inStore(flags, (store) => readHistory(store, query));
+      show(flags, history, () => historyText(history));
+    });
+
+  storeCommand(
+    command,
+    "import <paths...>",
+    "store runs from JSON files, or folders of them",
+  ).action(async (paths: string[], flags: ProjectFlags) => {
+    // All are read first, so that a bad file imports nothing; oldest first, so each has its past.
+    const runs = paths
+      .flatMap((path) => listFiles(resolve(path), ["json"]))
+      .flatMap(readRunFile)
+      .sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+    let imported = 0;
+    await inStore(flags, async (store) => {
+      for (const run of runs) imported += Number(await saveRun(store, run, "import"));
+    });
+    const skipped = runs.length - imported;
+    const already = skipped > 0 ? `; ${skipped} already stored` : "";
+    show(flags, { imported, skipped }, () => `Imported ${count(imported, "run")}${already}.`);
+  });
+
+  storeCommand(command, "prune", "delete old runs")
+    .option("--older-than <duration>", "those older than this, such as 90d", durationFlag)
+    .option("--keep <number>", "but keep this many of each kind and environment", wholeNumber(0))
+    .action(async (flags: ProjectFlags & { olderThan?: number; keep?: number }) => {
+      const { olderThan: olderThanMs, keep } = flags;
+      if (olderThanMs === undefined && keep === undefined) {
+        throw new MustdenyError(
+          "usage",
+          "Say what to prune: --older-than 90d, --keep 100, or both.",
+        );
+      }
+      const pruned = await inStore(flags, (store) => pruneRuns(store, { olderThanMs, keep }));
+      show(flags, { pruned }, () => `Pruned ${count(pruned, "run")}.`);
+    });
+}

@@ -1,0 +1,53 @@
+import { once } from "node:events";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
+import { MustdenyError, messageOf } from "../../core/errors.ts";
+import { authenticate, type Caller, LOCAL_MCP } from "../caller.ts";
+import { localQueue } from "../queue/work.ts";
+import { startWorker } from "../queue/worker.ts";
+import { Refusal } from "../refusal.ts";
+import { closeTenants, openTenant, serverSettings, type Tenant } from "../tenant.ts";
+import { createMcpServer } from "./tools.ts";
+
+/** Answers one request. There are no sessions, so any server behind a balancer can take it. */
+export async function answerHttp(caller: Caller, request: Request): Promise<Response> {
+  const origin = request.headers.get("origin");
+  if (origin && URL.parse(origin)?.host !== new URL(request.url).host) {
+    throw new Refusal(403, "MCP takes no requests from other sites' pages.");
+  }
+  const server = createMcpServer(async () => caller);
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await server.connect(transport);
+  return transport.handleRequest(request).finally(() => server.close());
+}
+
+async function serveTenant(tenant: Tenant, secret: string | undefined, signal: AbortSignal) {
+  const keyOf = async () =>
+    secret === undefined ? undefined : (await authenticate([tenant], secret)).key;
+  await keyOf().catch((error) => {
+    throw new MustdenyError("secret", `MUSTDENY_KEY was refused. ${messageOf(error)}`);
+  });
+  const settings = serverSettings(tenant.project);
+  // A client may start this process without the secrets that a server's runs need.
+  const worker = await startWorker(
+    [tenant],
+    { ...settings, concurrency: settings.concurrency || 2 },
+    async ({ store }) => localQueue(store, ({ entry }) => entry.startedBy === LOCAL_MCP),
+  );
+  const server = createMcpServer(async () => ({ tenant, worker, local: true, key: await keyOf() }));
+  const ended = once(process.stdin, "end", { signal }).catch(() => {});
+  await server.connect(new StdioServerTransport());
+  await ended;
+  await server.close();
+  await worker.stop();
+}
+
+/** Serves one project over standard input and output, until the client or `signal` ends it. */
+export async function serveStdio(
+  config: string | undefined,
+  secret: string | undefined,
+  signal: AbortSignal,
+) {
+  const tenant = await openTenant(config);
+  await serveTenant(tenant, secret, signal).finally(() => closeTenants([tenant]));
+}

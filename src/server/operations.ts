@@ -1,0 +1,132 @@
+// What a caller can do with runs, over REST and over MCP alike.
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { PendingRun, RunEvent } from "../core/api.ts";
+import type { Comparison } from "../core/comparison.ts";
+import { describeError } from "../core/errors.ts";
+import type { KindName, Run } from "../core/run.ts";
+import { suggest } from "../core/words.ts";
+import { compare } from "../history/compare.ts";
+import { RUN_ID } from "../history/run-file.ts";
+import { findEntry, findRun, previousRun } from "../history/runs.ts";
+import { loadProject, type Project } from "../project/project.ts";
+import { configuredKinds } from "../runner/kinds.ts";
+import { actorOf, type Caller, LOCAL_MCP } from "./caller.ts";
+import { CANCELLED } from "./queue/carry-out.ts";
+import { addJob, countJobs, emptyRun, endJob, findJob, markCancelled } from "./queue/jobs.ts";
+import { Refusal } from "./refusal.ts";
+
+const MAX_PENDING_RUNS = 1_000;
+const POLL_MS = 200;
+
+/** All that a caller may choose. */
+export interface Choice {
+  kind: KindName;
+  environment?: string;
+}
+
+/** The config as it is now. */
+export function currentProject({ tenant }: Caller): Project {
+  try {
+    return loadProject({ config: tenant.config });
+  } catch (error) {
+    throw new Refusal(503, `The project's config cannot be read: ${describeError(error)}`);
+  }
+}
+
+export function checkChoice(caller: Caller, { kind, environment }: Choice): void {
+  const project = currentProject(caller);
+  if (environment !== undefined && !project.environments.includes(environment)) {
+    const hint = suggest(environment, project.environments) ?? "It has none.";
+    throw new Refusal(422, `The project has no such environment. ${hint}`);
+  }
+  const kinds = configuredKinds(project.withEnvironment(environment));
+  if (kinds.includes(kind)) return;
+  throw new Refusal(422, `${kind} is not configured here. What is: ${kinds.join(", ") || "none"}.`);
+}
+
+export async function startRun(caller: Caller, choice: Choice): Promise<{ id: string }> {
+  const { store } = caller.tenant;
+  checkChoice(caller, choice);
+  if ((await countJobs(store)) >= MAX_PENDING_RUNS) {
+    const detail = `The project has ${MAX_PENDING_RUNS} runs that have not ended, which is the limit.`;
+    throw new Refusal(429, detail, { "retry-after": "60" });
+  }
+  const actor = actorOf(caller);
+  const id = randomUUID();
+  await addJob(store, { id, ...choice, startedBy: caller.local ? LOCAL_MCP : actor }, actor);
+  caller.worker.wake();
+  return { id };
+}
+
+/** Another project's run gets the same answer as one that never was. */
+function noSuchRun(): Refusal {
+  return new Refusal(404, "The project has no run with this id.");
+}
+
+export async function runStatus({ tenant }: Caller, id: string): Promise<RunEvent> {
+  if (!RUN_ID.test(id)) throw noSuchRun();
+  const job = await findJob(tenant.store, id);
+  const entry = job?.entry ?? (await findEntry(tenant.store, id));
+  if (!entry) throw noSuchRun();
+  return { id, status: entry.status, progress: job?.progress };
+}
+
+export function isPending<T extends { status: string }>(run: T): run is T & PendingRun {
+  return run.status === "queued" || run.status === "running";
+}
+
+export async function readRun(caller: Caller, id: string): Promise<Run | PendingRun> {
+  const event = await runStatus(caller, id);
+  if (isPending(event)) return { id, status: event.status };
+  const run = await findRun(caller.tenant.store, id);
+  if (!run) throw noSuchRun();
+  return run;
+}
+
+export async function endedRun(caller: Caller, id: string): Promise<Run> {
+  const run = await readRun(caller, id);
+  if ("format" in run) return run;
+  throw new Refusal(409, `The run is still ${run.status}.`);
+}
+
+/** Each change of a run's status or progress, up to its end or until `signal` aborts. */
+export async function* followRun(caller: Caller, id: string, signal: AbortSignal) {
+  let last = "";
+  do {
+    const event = await runStatus(caller, id);
+    const text = JSON.stringify(event);
+    if (text !== last) yield event;
+    if (!isPending(event)) return;
+    last = text;
+    await sleep(POLL_MS);
+  } while (!signal.aborted);
+}
+
+export async function cancelRun(caller: Caller, id: string): Promise<PendingRun> {
+  const { tenant, worker } = caller;
+  await runStatus(caller, id);
+  const job = await findJob(tenant.store, id);
+  if (!job || !isPending(job.entry)) throw new Refusal(409, "The run has already ended.");
+  await markCancelled(tenant.store, id, actorOf(caller));
+  // One that never began has nothing to clean up, and need not wait for a worker.
+  if (job.attempt === 0) await endJob(tenant.store, job, emptyRun(tenant, job, CANCELLED));
+  worker.wake();
+  return { id, status: job.entry.status };
+}
+
+export async function compareRuns(
+  caller: Caller,
+  id: string,
+  baselineId?: string,
+): Promise<Comparison> {
+  const run = await endedRun(caller, id);
+  const baseline =
+    baselineId === undefined
+      ? await previousRun(caller.tenant.store, run)
+      : await endedRun(caller, baselineId);
+  if (!baseline)
+    throw new Refusal(404, "No complete run of this kind and environment came before.");
+  if (baseline.kind !== run.kind) throw new Refusal(422, "The two runs are of different kinds.");
+  return compare(baseline, run);
+}

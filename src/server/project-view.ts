@@ -1,0 +1,69 @@
+import { z } from "zod";
+import type { EnvironmentView, ProjectView } from "../core/api.ts";
+import { listRuns } from "../history/runs.ts";
+import type { Project } from "../project/project.ts";
+import { VERSION } from "../project/version.ts";
+import { configuredKinds } from "../runner/kinds.ts";
+import type { Caller } from "./caller.ts";
+import { currentProject } from "./operations.ts";
+import { nextFiring } from "./schedule.ts";
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+/** Only what is shown is read, and leniently: a faulty section is for its run to report. */
+const guardsOutline = z.object({
+  url: z.url().optional().catch(undefined),
+  production: z.boolean().optional().catch(undefined),
+  accounts: z
+    .record(
+      z.string(),
+      z.object({
+        probe: z.boolean().catch(false),
+        tokens: z.record(z.string(), z.unknown()).catch({}),
+        owns: z.array(z.string()).catch([]),
+      }),
+    )
+    .catch({}),
+});
+
+function guardsView(project: Project): Pick<EnvironmentView, "url" | "production" | "accounts"> {
+  if (!project.has("guards")) return { accounts: [] };
+  const guards = project.section("guards", guardsOutline);
+  const url = guards.url ? new URL(guards.url) : undefined;
+  return {
+    // Without any credentials or query that it may hold.
+    url: url && (url.origin + url.pathname).replace(/\/$/, ""),
+    production: guards.production ?? !LOOPBACK.test(url?.hostname ?? ""),
+    accounts: Object.entries(guards.accounts).map(([name, { probe, tokens, owns }]) => ({
+      name,
+      probe,
+      tokens: Object.keys(tokens),
+      owns,
+    })),
+  };
+}
+
+async function environmentView({ tenant }: Caller, project: Project): Promise<EnvironmentView> {
+  const kinds = configuredKinds(project);
+  const environment = project.environment ?? "";
+  const pages = await Promise.all(
+    kinds.map((kind) => listRuns(tenant.store, { kind, environment, ended: true, limit: 1 })),
+  );
+  const latest = pages.flatMap(({ items }) => items);
+  return { name: project.environment, kinds, ...guardsView(project), latest };
+}
+
+export async function projectView(caller: Caller): Promise<ProjectView> {
+  const project = currentProject(caller);
+  const { id = "", name, scopes = [], expiresAt } = caller.key ?? {};
+  const views = [undefined, ...project.environments].map((environment) =>
+    environmentView(caller, project.withEnvironment(environment)),
+  );
+  return {
+    name: caller.tenant.project.name,
+    version: VERSION,
+    key: { id, name, scopes, expiresAt },
+    environments: (await Promise.all(views)).filter((view) => view.name || view.kinds.length > 0),
+    schedules: caller.tenant.schedules.map((each) => ({ ...each, next: nextFiring(each) })),
+  };
+}
