@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
-import { isMap, isSeq, parseAllDocuments, parseDocument, stringify } from "yaml";
+import { isMap, isSeq, parseAllDocuments, parseDocument, stringify, type YAMLSeq } from "yaml";
 import { MustdenyError } from "../../core/errors.ts";
 import { displayPath, readText, systemReason } from "../../project/files.ts";
 import type { PlanContext } from "../../project/kind.ts";
@@ -59,7 +59,7 @@ function withDrafts(text: string, drafts: object[], json: boolean): string {
     return append(entries.replace(/^(?=.)/gm, indent));
   }
   list.flow = false;
-  for (const draft of drafts) list.add(document.createNode(draft));
+  for (const draft of drafts) (list as YAMLSeq).add(document.createNode(draft));
   return json ? `${JSON.stringify(document, null, 2)}\n` : document.toString({ lineWidth: 0 });
 }
 
