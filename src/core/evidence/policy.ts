@@ -14,7 +14,7 @@ export interface PolicyIdentity {
 
 /** A rule, as reports name it. */
 export interface RuleRef {
-  /** Its `@id`, or else its scope and position: "workspace#2". */
+  /** Its `@id`, or else its scope and position: "workspace/policy2". */
   id: string;
   effect: "permit" | "forbid";
   scope: string;
@@ -102,6 +102,8 @@ export interface ReplayDetails {
   skipped: number;
   /** Events outside the window or the filters. */
   filtered: number;
+  /** Events that cedar-wasm decided again, as a check on the evaluator. */
+  refereed: number;
   logs: string[];
   /** `since` and `until` as asked for; `first` and `last` as seen. All are ISO times. */
   window: { since?: string; until?: string; first?: string; last?: string };
@@ -110,6 +112,8 @@ export interface ReplayDetails {
   /** The open ones. */
   blindSpots: BlindSpot[];
   closedBlindSpots: BlindSpot[];
+  /** What `policy review` wrote, in words. */
+  recorded?: string;
 }
 
 export interface Mutation {
@@ -148,7 +152,7 @@ export interface PolicyDetails extends Partial<TestDetails>, Partial<ReplayDetai
 /**
  * By the result's `probe`: "case" has `request` and `ruling`; "allow_to_deny", "deny_to_allow",
  * "unknown", "drift" and "unreadable" have `group`; "blind_spot" has `blindSpot`; "live" has
- * `covers`; "replay" (the unchanged events) has nothing more.
+ * `covers`; "replay" (the unchanged events) and "rule_error" have nothing more.
  */
 export interface PolicyEvidence extends Evidence {
   policy: PolicyIdentity;
@@ -162,3 +166,21 @@ export interface PolicyEvidence extends Evidence {
 }
 
 export type PolicyRun = Run<PolicyEvidence, PolicyDetails>;
+
+/** What `policy simulate` says. With a draft, the ruling at the top level is the draft's. */
+export interface Simulation extends Ruling {
+  policy: PolicyIdentity;
+  active?: Ruling & { policy: PolicyIdentity };
+  gateway: string;
+  /** What the evaluator received, with the entities that the gateway supplied. */
+  request: {
+    principal: string;
+    action: string;
+    resource: string;
+    context: object;
+    entities: { uid: string; attrs: object; tags: object; parents: string[] }[];
+  };
+  /** Arguments and claims that the conversion lost. */
+  dropped: { path: string; reason: string }[];
+  note: string;
+}

@@ -1,0 +1,71 @@
+import { setImmediate } from "node:timers/promises";
+import type { BlindSpot } from "../../core/evidence/policy.ts";
+import { passes } from "../cases/judge.ts";
+import type { Case } from "../cases/read.ts";
+import type { Tally } from "../replay/tally.ts";
+import { refOf } from "../rules.ts";
+import type { Setup } from "../setup.ts";
+import { findWitness } from "../witness/find.ts";
+import { decides, diffRules, type RuleChange, touches } from "./diff.ts";
+
+/** What the log did with a change, in the senses of `touches` and `decides`. */
+function useInLog({ active, candidate }: Setup, { before, after }: RuleChange, tally: Tally) {
+  const old = before && tally.rules.active[active.rules.indexOf(before)];
+  const fresh = after && tally.rules.draft[candidate.rules.indexOf(after)];
+  // Two versions can match equally many events and yet not the same ones.
+  const swapped =
+    old?.decided === fresh?.decided &&
+    tally.changes.some(
+      ({ activeRules, draftRules }) =>
+        activeRules.includes(before?.id ?? "") !== draftRules.includes(after?.id ?? ""),
+    );
+  const toldApart = before?.effect !== after?.effect || old?.matched !== fresh?.matched || swapped;
+  return {
+    touched: Boolean(old?.matched || fresh?.matched),
+    decided: Boolean(old?.decided || fresh?.decided) && toldApart,
+  };
+}
+
+/**
+ * The changes that no event exercised. To be matched is enough only for a rule that has no
+ * witness: a permit narrowed to staging matches all staging traffic, and that tests nothing.
+ */
+export async function findBlindSpots(
+  setup: Setup,
+  tally: Tally,
+  cases: Case[],
+  signal: AbortSignal,
+) {
+  const { active, candidate } = setup;
+  const changes = diffRules(active.rules, candidate.rules);
+  const passing = cases
+    .map(({ written, converted: { request } }) => ({
+      written,
+      before: active.answer(request),
+      after: candidate.answer(request),
+    }))
+    .filter(({ written, after }) => passes(written, after));
+  const spots: BlindSpot[] = [];
+  for (const change of changes) {
+    const { touched, decided } = useInLog(setup, change, tally);
+    if (decided) continue;
+    const caseThat = (test: typeof decides) =>
+      passing.find(({ before, after }) => test(change, before, after))?.written.name;
+    const covering = caseThat(decides);
+    // A search blocks the thread, so Ctrl-C gets its turn between two.
+    await setImmediate();
+    if (signal.aborted) break;
+    const witness = covering === undefined ? findWitness(setup, change) : undefined;
+    if (covering === undefined && !witness && touched) continue;
+    const closedBy = covering ?? (witness ? undefined : caseThat(touches));
+    const { kind, rule } = change;
+    spots.push({
+      policy: rule.name ?? rule.id,
+      change: kind,
+      rule: refOf(rule),
+      witness,
+      closedBy,
+    });
+  }
+  return spots;
+}

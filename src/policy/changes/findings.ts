@@ -1,0 +1,119 @@
+import type { BlindSpot, EventGroup, Review } from "../../core/evidence/policy.ts";
+import { count } from "../../core/words.ts";
+import type { Finding } from "../part.ts";
+import type { Counts, Tally } from "../replay/tally.ts";
+import type { Setup } from "../setup.ts";
+import { PROBES } from "./groups.ts";
+
+const EXPECTED: Record<EventGroup["kind"], string> = {
+  allowToDeny: "no change, or one reviewed as intended",
+  denyToAllow: "no change, or one reviewed as intended",
+  drift: "the active policy to agree with the log",
+  unknown: "the log to hold what the rules read",
+  unreadable: "every line to be readable",
+};
+
+export function describeGroup(group: EventGroup): string {
+  if (group.kind !== "unreadable") return `${count(group.count, "event")}: ${group.cause}`;
+  const lines = group.examples.slice(0, 10).map(({ location }) => location.line);
+  const more = group.count > lines.length ? ", …" : "";
+  return `${count(group.count, "unreadable line")} (${lines.join(", ")}${more}): ${group.cause}`;
+}
+
+/** The verdict that a review gives, in place of the one that stands without it. */
+function reviewed(finding: Finding, review: Review | undefined, lapsed?: boolean): Finding {
+  if (!review) {
+    const notes = ["Its review has lapsed: a policy, or the log, has changed since."];
+    return lapsed ? { ...finding, evidence: { ...finding.evidence, notes } } : finding;
+  }
+  const word = review.intended ? "intended" : "unintended";
+  return {
+    ...finding,
+    verdict: review.intended ? "pass" : "fail",
+    class: word,
+    actual: `${finding.actual}; ${word}, says ${review.approver}: ${review.reason}`,
+  };
+}
+
+export function groupFinding(group: EventGroup): Finding {
+  const changed = group.kind === "allowToDeny" || group.kind === "denyToAllow";
+  const [rule] = group.rules;
+  const finding: Finding = {
+    id: group.id,
+    probe: PROBES[group.kind],
+    target: group.requestClass,
+    verdict: changed ? "fail" : "inconclusive",
+    class: "unreviewed",
+    expected: EXPECTED[group.kind],
+    actual: describeGroup(group),
+    evidence: {
+      location: rule ? { file: rule.file, line: rule.line } : group.examples[0]?.location,
+      group,
+    },
+  };
+  return reviewed(finding, group.review, group.lapsed);
+}
+
+export function blindSpotId({ change, rule }: BlindSpot): string {
+  return `blind_spot:${change}:${rule.id}`;
+}
+
+export function blindSpotFinding(spot: BlindSpot, review?: Review, lapsed?: boolean): Finding {
+  const { rule, change, witness, closedBy } = spot;
+  const unseen = `no replayed event exercised ${change === "changed" ? "the change to this" : `this ${change}`} ${rule.effect}`;
+  const open = witness ? unseen : `${unseen}, and no witness was found`;
+  const finding: Finding = {
+    id: blindSpotId(spot),
+    probe: "blind_spot",
+    target: rule.id,
+    verdict: closedBy === undefined ? "inconclusive" : "pass",
+    class: closedBy === undefined ? "blind_spot" : "closed",
+    expected: "an event or a passing case that exercises the rule",
+    actual: closedBy === undefined ? open : `${unseen}, but the case "${closedBy}" does`,
+    evidence: { location: { file: rule.file, line: rule.line }, blindSpot: spot },
+  };
+  return reviewed(finding, review, lapsed);
+}
+
+/** The events that both policies decided. Without any, a replay shows nothing. */
+export function replayFinding(counts: Counts): Finding {
+  const { events, unchanged, allowToDeny, denyToAllow, filtered } = counts;
+  const compared = unchanged + allowToDeny + denyToAllow > 0;
+  const left = filtered > 0 ? `; the window and filters left out ${count(filtered, "event")}` : "";
+  return {
+    id: "replay",
+    probe: "replay",
+    target: "logged decisions",
+    verdict: compared ? "pass" : "inconclusive",
+    class: compared ? undefined : "no_events",
+    expected: "events that both policies can decide",
+    actual: `${unchanged.toLocaleString("en-US")} of ${count(events, "event")} unchanged${left}`,
+    evidence: {},
+  };
+}
+
+/** Each rule of the candidate that errored on logged events. Only a skipped forbid is a result. */
+export function ruleErrors({ candidate }: Setup, tally: Tally) {
+  const findings: Finding[] = [];
+  const warnings: string[] = [];
+  for (const [index, { id, effect, file, line }] of candidate.rules.entries()) {
+    const { errors = 0, errorsAllowed = 0, firstError: first } = tally.rules.draft[index] ?? {};
+    if (!first) continue;
+    const text = `errored on ${count(errors, "event")}, first at ${first.file}:${first.line}: ${first.message}`;
+    if (effect === "permit" || errorsAllowed === 0) {
+      warnings.push(`The ${effect} ${id} (${file}:${line}) ${text}`);
+      continue;
+    }
+    findings.push({
+      id: `rule_error:${id}`,
+      probe: "rule_error",
+      target: id,
+      verdict: "inconclusive",
+      class: "forbid_skipped",
+      expected: "the forbid to be evaluated",
+      actual: `skipped, which left ${count(errorsAllowed, "event")} allowed; it ${text}`,
+      evidence: { location: { file, line } },
+    });
+  }
+  return { findings, warnings };
+}
