@@ -1,0 +1,198 @@
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { runShard } from "../../dist/policy/index.js";
+import { run } from "../../dist/runner/run.js";
+import { caseOf, event, FROZEN, limit, project, verdicts } from "./support.ts";
+
+const FLAGS = ["--draft", "workspace=draft.cedar", "--log", "log.jsonl"];
+const APPROVAL = ["--reason", "Agreed limit.", "--approver", "finance-lead"];
+const SMALL = event({ amount: 10 }, "allow");
+
+describe("changes", () => {
+  const files = {
+    "draft.cedar": `${limit(100)}@id("vip") permit (principal, action, resource) when { context has vip };`,
+    "log.jsonl":
+      SMALL.repeat(1000) +
+      event({ amount: 200 }, "allow") +
+      event({ amount: 900, vip: true }, "deny").repeat(2),
+  };
+
+  test("each direction fails until it is reviewed as intended", async () => {
+    const { policy } = project(files);
+    const first = await policy("replay", FLAGS, "--json");
+    const { details, results } = first.json();
+    expect(first.code).toBe(1);
+    expect(details).toMatchObject({
+      events: 1003,
+      unchanged: 1000,
+      allowToDeny: 1,
+      denyToAllow: 2,
+      blindSpots: [],
+    });
+    expect(verdicts(first.json())).toEqual([
+      "deny_to_allow fail",
+      "allow_to_deny fail",
+      "replay pass",
+    ]);
+    expect(results[1].evidence.group.examples[0].location).toEqual({
+      file: "log.jsonl",
+      line: 1001,
+    });
+
+    await policy("review", FLAGS, "--group", results[0].id, "--unintended", APPROVAL);
+    await policy("review", FLAGS, "--group", results[1].id, "--intended", APPROVAL);
+    const second = await policy("replay", FLAGS, "--json");
+    expect(
+      second
+        .json()
+        .results.map((result) => [result.verdict, result.class])
+        .slice(0, 2),
+    ).toEqual([
+      ["fail", "unintended"],
+      ["pass", "intended"],
+    ]);
+    await policy("review", FLAGS, "--all", "--intended", APPROVAL);
+    expect((await policy("replay", FLAGS)).code).toBe(0);
+  });
+
+  test.each(["org.cedar", "workspace/pay.cedar", "draft.cedar"])(
+    "a review lapses when %s changes",
+    async (file) => {
+      const { cwd, policy } = project(files);
+      expect((await policy("review", FLAGS, "--all", "--intended", APPROVAL)).code).toBe(0);
+      appendFileSync(join(cwd, file), "\n// edited\n");
+      const { code, stdout } = await policy("replay", FLAGS);
+      expect([code, stdout]).toEqual([1, expect.stringContaining("review has lapsed")]);
+    },
+  );
+
+  test("blanks are filled in by hand, need a reason, and keep their comments", async () => {
+    const { cwd, policy } = project(files);
+    const path = join(cwd, "policy-reviews.yaml");
+    const edit = (change) => writeFileSync(path, change(readFileSync(path, "utf8")));
+    expect((await policy("review", FLAGS)).code).toBe(1);
+    edit((text) => `# Kept.\n${text.replace(/intended:.*/g, "intended: true")}`);
+    expect((await policy("replay", FLAGS)).stderr).toMatch(
+      /policy-reviews\.yaml:\d+.* needs a reason and an approver/,
+    );
+    edit((text) => text.replace(/(reason|approver):.*/g, "$1: finance"));
+    expect((await policy("review", FLAGS, "--all", "--intended", APPROVAL)).code).toBe(0);
+    expect(readFileSync(path, "utf8")).toMatch(/^# Kept/);
+    expect(readFileSync(path, "utf8").match(/- group/g)).toHaveLength(2);
+  });
+
+  test("shards that run elsewhere give the same results", async () => {
+    const { cwd } = project(files);
+    const wire = (data) => JSON.parse(JSON.stringify(data));
+    let sent = 0;
+    const send = async (job) => {
+      sent += 1;
+      return wire(await runShard(wire(job)));
+    };
+    const distribute = { shards: 3, minBytes: 0, run: (jobs) => Promise.all(jobs.map(send)) };
+    const options = {
+      drafts: [`workspace=${join(cwd, "draft.cedar")}`],
+      logs: [join(cwd, "log.jsonl")],
+    };
+    const request = { kind: "policy", config: join(cwd, "mustdeny.yaml") };
+    const here = await run({ ...request, options });
+    const elsewhere = await run({ ...request, options: { ...options, distribute } });
+    expect(sent).toBe(3);
+    expect(elsewhere.results).toEqual(here.results);
+  });
+});
+
+describe("what a replay cannot compare", () => {
+  const log = `${SMALL}{"cut off\n${event({}, "allow")}${event({ amount: 900 }, "allow")}`;
+
+  test("is inconclusive until reviewed, and again when more lines are unreadable", async () => {
+    const { cwd, policy } = project({ "log.jsonl": log });
+    const first = await policy("replay", "--log", "log.jsonl", "--json");
+    expect(first.code).toBe(3);
+    expect(first.json().details).toMatchObject({
+      unchanged: 1,
+      unreadable: 1,
+      unknown: 1,
+      drift: 1,
+    });
+    expect(first.json().results.find(({ probe }) => probe === "unreadable").actual).toContain(
+      "(2)",
+    );
+    expect(
+      (await policy("review", "--log", "log.jsonl", "--all", "--intended", APPROVAL)).code,
+    ).toBe(0);
+    appendFileSync(join(cwd, "log.jsonl"), '{"cut off\n');
+    expect((await policy("replay", "--log", "log.jsonl")).code).toBe(3);
+  });
+
+  test("a window that leaves no event proves nothing, and is kept", async () => {
+    const narrowed = ["--since", "2026-02-01", "--filter", "resource=*pay*"];
+    const { code, json } = await project({ "log.jsonl": SMALL }).policy(
+      "replay",
+      "--log",
+      "log.jsonl",
+      narrowed,
+      "--json",
+    );
+    expect(code).toBe(3);
+    expect(json().details).toMatchObject({
+      events: 0,
+      filtered: 1,
+      window: { since: "2026-02-01T00:00:00.000Z" },
+      filters: { resource: ["*pay*"] },
+    });
+  });
+
+  test("a forbid that errors on allowed events is no pass", async () => {
+    const org = FROZEN.replace("context has frozen", 'context.amount like "9*"');
+    const { json } = await project({ "log.jsonl": SMALL, "org.cedar": org }).policy(
+      "replay",
+      "--log",
+      "log.jsonl",
+      "--json",
+    );
+    expect(verdicts(json())).toContain("rule_error inconclusive");
+  });
+});
+
+describe("blind spots", () => {
+  test("a moved bound that the log never reaches is closed by its printed witness", async () => {
+    const { cwd, policy } = project({ "draft.cedar": limit(100), "log.jsonl": SMALL });
+    const open = await policy("replay", FLAGS);
+    expect(open.code).toBe(3);
+    writeFileSync(
+      join(cwd, "cases.yaml"),
+      open.stdout.match(/^ {2}- name: witness.*\n( {4}.*\n)+/m)[0],
+    );
+    const [closed, tested] = await Promise.all([
+      policy("replay", FLAGS, "--json"),
+      policy("test", FLAGS),
+    ]);
+    expect([closed.code, tested.code]).toEqual([0, 0]);
+    expect(closed.json().details.blindSpots).toEqual([]);
+  });
+
+  test("neither a failing case nor a blanket review closes one", async () => {
+    const cases = [caseOf("large", { amount: 200 }, "allow")];
+    const { policy } = project({
+      "draft.cedar": limit(100),
+      "log.jsonl": SMALL,
+      "cases.yaml": cases,
+    });
+    const { code, json } = await policy("review", FLAGS, "--all", "--intended", APPROVAL, "--json");
+    expect(code).toBe(3);
+    expect(json().details.blindSpots).toMatchObject([
+      { policy: "limit", witness: { expect: "deny" } },
+    ]);
+  });
+
+  test("one with no witness says so, and can be reviewed", async () => {
+    const dead =
+      '@id("dead") forbid (principal, action, resource) when { context.amount > 5 && context.amount < 3 };';
+    const { policy } = project({ "draft.cedar": limit(500) + dead, "log.jsonl": SMALL });
+    const { code, stdout } = await policy("replay", FLAGS);
+    expect([code, stdout]).toEqual([3, expect.stringMatching(/no\s+witness\s+was\s+found/)]);
+    expect((await policy("review", FLAGS, "--group", "dead", "--intended", APPROVAL)).code).toBe(0);
+  });
+});
