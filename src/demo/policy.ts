@@ -13,7 +13,7 @@ const ORG = `@id("needs-represented-user")
 forbid (principal, action, resource) unless { context has user };
 `;
 const PRODUCTION_RULE = `@id("production-needs-release-manager")
-forbid (principal, action, resource) when { context.env == "production" }
+forbid (principal, action, resource == Tool::"prod-deploy")
 unless { context has roles && context.roles.contains("release-manager") };
 `;
 const DEPLOY = `@id("deploy")

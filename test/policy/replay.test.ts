@@ -52,8 +52,9 @@ describe("changes", () => {
       ["fail", "unintended"],
       ["pass", "intended"],
     ]);
-    await policy("review", FLAGS, "--all", "--intended", APPROVAL);
-    expect((await policy("replay", FLAGS)).code).toBe(0);
+    const narrowed = await policy("replay", FLAGS, "--filter", "decision=allow", "--json");
+    expect(verdicts(narrowed.json())).toContain("deny_to_allow fail");
+    expect((await policy("review", FLAGS, "--all", "--intended", APPROVAL)).code).toBe(0);
   });
 
   test.each(["org.cedar", "workspace/pay.cedar", "draft.cedar"])(

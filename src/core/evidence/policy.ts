@@ -70,7 +70,13 @@ export interface EventGroup {
   rules: RuleRef[];
   count: number;
   /** The first few, each with its line in the log. An unreadable line has a `problem` instead. */
-  examples: { location: Location; time?: string; request?: PolicyRequest; problem?: string }[];
+  examples: {
+    location: Location;
+    time?: string;
+    correlationId?: string;
+    request?: PolicyRequest;
+    problem?: string;
+  }[];
   review?: Review;
   /** It was reviewed, but for other policies or other lines than these. */
   lapsed?: boolean;

@@ -1,9 +1,8 @@
-import { parseAllDocuments } from "yaml";
 import { z } from "zod";
 import { formatLocation, type Location, MustdenyError, throwAll } from "../../core/errors.ts";
 import type { PolicyCase } from "../../core/evidence/policy.ts";
-import { displayPath, listFiles, readText } from "../../project/files.ts";
-import { parseSources, type Source } from "../../project/source.ts";
+import { listFiles } from "../../project/files.ts";
+import { readSources } from "../../project/source.ts";
 import { validate } from "../../project/validate.ts";
 import { oneOrMany } from "../../project/values.ts";
 import { parseUid, uid } from "../cedar/values.ts";
@@ -43,26 +42,13 @@ export interface Case {
   converted: Converted;
 }
 
-/** Cedar's integers have 64 bits, and the usual reader would round those beyond 2^53. */
-function exactSources(path: string): Source[] {
-  const text = readText(path);
-  const sources = parseSources(text, displayPath(path));
-  if (!/\d{16}/.test(text)) return sources;
-  const reviver = (_: unknown, value: unknown) =>
-    typeof value === "bigint" && Number.isSafeInteger(Number(value)) ? Number(value) : value;
-  const documents = parseAllDocuments(text, { intAsBigInt: true, merge: true })
-    .map((document) => document.toJS({ reviver, maxAliasCount: -1 }))
-    .filter((data) => data !== null);
-  return sources.map((source, index) => ({ ...source, data: documents[index] }));
-}
-
 /** The cases at `paths`, or else those that the config names. */
 export function readCases(setup: Setup, paths?: string[]): Case[] {
   const { project, config } = setup;
   const namedAt = paths ? undefined : project.locate(["policy", "cases"]);
   const sources = (paths ?? config.cases?.map(project.resolve) ?? [])
     .flatMap((path) => listFiles(path, ["yaml", "yml", "json"], namedAt))
-    .flatMap(exactSources);
+    .flatMap((path) => readSources(path, { exactIntegers: true }));
   const cases = new Map<string, Case>();
   const problems: MustdenyError[] = [];
   for (const source of sources) {

@@ -14,11 +14,19 @@ import {
   blindSpotId,
   describeGroup,
   groupFinding,
+  objectionFinding,
   replayFinding,
   ruleErrors,
 } from "./findings.ts";
 import { groupsOf } from "./groups.ts";
-import { type Reviewable, readReviews, reviewOf, reviewsPath, writeReviews } from "./reviews.ts";
+import {
+  objections,
+  type Reviewable,
+  readReviews,
+  reviewOf,
+  reviewsPath,
+  writeReviews,
+} from "./reviews.ts";
 import { type LogSource, tallyLogs } from "./shards.ts";
 
 export interface ChangesPart extends Part<ReplayDetails> {
@@ -104,11 +112,15 @@ export async function checkChanges(
     return blindSpotFinding(spot, review, lapsed);
   });
   const closed = spots.filter((_, index) => spotFindings[index]?.verdict === "pass");
+  const unseen = objections(setup, entries).filter(
+    ({ group }) => !found.some(({ id }) => id === group),
+  );
   const errors = ruleErrors(setup, tally);
   const matched = setup.candidate.rules.filter((_, index) => tally.rules.draft[index]?.matched);
   return {
     findings: [
       ...groups.map(groupFinding),
+      ...unseen.map(objectionFinding),
       ...errors.findings,
       ...spotFindings,
       replayFinding(tally.counts),

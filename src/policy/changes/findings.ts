@@ -4,6 +4,7 @@ import type { Finding } from "../part.ts";
 import type { Counts, Tally } from "../replay/tally.ts";
 import type { Setup } from "../setup.ts";
 import { PROBES } from "./groups.ts";
+import type { ReviewEntry } from "./reviews.ts";
 
 const EXPECTED: Record<EventGroup["kind"], string> = {
   allowToDeny: "no change, or one reviewed as intended",
@@ -52,6 +53,20 @@ export function groupFinding(group: EventGroup): Finding {
     },
   };
   return reviewed(finding, group.review, group.lapsed);
+}
+
+/** The draft still makes an unintended change when another log or window does not show it. */
+export function objectionFinding({ group, about, reason, approver }: ReviewEntry): Finding {
+  return {
+    id: group,
+    probe: group.replace(/:.*/s, ""),
+    target: about ?? group,
+    verdict: "fail",
+    class: "unintended",
+    expected: EXPECTED.allowToDeny,
+    actual: `a change that an earlier replay found; unintended, says ${approver}: ${reason}`,
+    evidence: {},
+  };
 }
 
 export function blindSpotId({ change, rule }: BlindSpot): string {

@@ -17,8 +17,10 @@ function idOf(kind: EventGroup["kind"], ...key: unknown[]): string {
   return `${PROBES[kind]}:${digest(key).slice(0, 10)}`;
 }
 
-function exampleOf({ file, line, time, correlationId: _, logged: __, ...request }: Example) {
-  return { location: { file, line }, time, request: request as PolicyRequest };
+function exampleOf(example: Example) {
+  const { file, line, time, correlationId, principal, action, resource, context, claims } = example;
+  const request = { principal, action, resource, context, arguments: example.arguments, claims };
+  return { location: { file, line }, time, correlationId, request: request as PolicyRequest };
 }
 
 const eventsOf = ({ count, examples }: Group) => ({ count, examples: examples.map(exampleOf) });
@@ -43,26 +45,30 @@ export function groupsOf({ active, candidate }: Setup, tally: Tally): EventGroup
       ...eventsOf(group),
     };
   });
-  const drift = tally.drift.map(
-    (group): EventGroup => ({
-      id: idOf("drift", classOf(group), group.logged, group.activeRules),
+  const drift = tally.drift.map((group): EventGroup => {
+    const { logged, activeRules, draft } = group;
+    const verb = logged === "allow" ? "denies" : "allows";
+    const changed = draft === logged ? `, and the draft would ${draft}` : "";
+    return {
+      id: idOf("drift", classOf(group), logged, activeRules, draft),
       kind: "drift",
       requestClass: classOf(group),
-      cause: `logged as ${group.logged}, but the active policy ${group.logged === "allow" ? "denies" : "allows"} ${by(group.activeRules)}`,
-      rules: refs(active, group.activeRules),
+      cause: `logged as ${logged}, but the active policy ${verb} ${by(activeRules)}${changed}`,
+      rules: refs(active, activeRules),
       ...eventsOf(group),
-    }),
-  );
-  const unknown = tally.unknown.map(
-    (group): EventGroup => ({
+    };
+  });
+  const unknown = tally.unknown.map((group): EventGroup => {
+    const ids = group.rule === undefined ? [] : [group.rule];
+    return {
       id: idOf("unknown", group.rule, group.lacks),
       kind: "unknown",
-      requestClass: `requests that reach ${group.rule}`,
+      requestClass: group.rule === undefined ? "any request" : `requests that reach ${group.rule}`,
       cause: `the log lacks ${group.lacks}`,
-      rules: [...refs(candidate, [group.rule]), ...refs(active, [group.rule])].slice(0, 1),
+      rules: [...refs(candidate, ids), ...refs(active, ids)].slice(0, 1),
       ...eventsOf(group),
-    }),
-  );
+    };
+  });
   const unreadable = tally.unreadable.map(
     ({ reason, count, places }): EventGroup => ({
       id: idOf("unreadable", reason),

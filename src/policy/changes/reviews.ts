@@ -74,6 +74,13 @@ export function reviewOf(
   };
 }
 
+/** The reviews in force that mark a change unintended. */
+export function objections(setup: Setup, entries: ReviewEntry[]): ReviewEntry[] {
+  const changes = entries.filter(({ group }) => /^(allow_to_deny|deny_to_allow):/.test(group));
+  const objecting = changes.filter((entry) => entry.intended === false && isCurrent(setup, entry));
+  return [...new Map(objecting.map((entry) => [entry.group, entry])).values()];
+}
+
 /** Records a review of each subject, or without one a blank to fill in. Comments are kept. */
 export async function writeReviews(setup: Setup, subjects: Reviewable[], review?: Review) {
   const path = reviewsPath(setup);

@@ -194,8 +194,8 @@ describe("a witness under a gateway is a tool call", () => {
     ],
     [
       "toolhive",
-      'principal in THVGroup::"guests" && context.arg_amount.greaterThan(decimal("1.5")) && resource has arg_files_present',
-      { arguments: { amount: 1.5001, files: [] }, claims: { groups: ["guests"] } },
+      'principal in THVGroup::"guests" && context.arg_amount.greaterThan(decimal("1.5"))',
+      { arguments: { amount: 1.5001 }, claims: { groups: ["guests"] } },
     ],
     [
       "agentcore",

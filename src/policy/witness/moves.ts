@@ -60,10 +60,6 @@ function* valueMoves(setup: Setup, from: Attempt, test: Test, pool: Value[], rea
   if (!set) return;
   if (isPresenceTest(read)) {
     yield* [set(), set(OTHER)];
-    // A gateway may flag a list or an object by its name alone.
-    const flagged = path.at(-1)?.replace(/_present$/, "") ?? "";
-    const flag = flagged !== path.at(-1) && setterFor(setup, from, path.with(-1, flagged));
-    if (flag) yield* [flag([]), flag()];
     return;
   }
   const current = evaluate(read, from.request, setup.entities);

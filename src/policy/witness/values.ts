@@ -1,6 +1,6 @@
 import { type Expr, subexpressions } from "../cedar/ast.ts";
 import { constructionOf, parseExtension } from "../cedar/extensions.ts";
-import { isLong, long, type Value } from "../cedar/values.ts";
+import { isLong, long, type Quantity, typeOf, type Value } from "../cedar/values.ts";
 
 /** A name that no policy is likely to mention. */
 export const OTHER = "other";
@@ -32,13 +32,13 @@ function* numbers(pool: Value[], scales: bigint[], arithmetic: boolean): Generat
   );
   const amounts = [...seen, 0n, ...scaled, ...combined].flatMap((n) => [n, n + 1n, n - 1n]);
   const fitting = [...new Set(amounts)].filter((amount) => long(amount) !== undefined);
+  const kinds = ["decimal", "datetime", "duration"] as const;
+  const compared = kinds.filter((kind) => pool.some((value) => typeOf(value) === kind));
+  const quantities = (kind: Quantity["kind"]) => fitting.map((amount) => ({ kind, amount }));
+  yield* compared.flatMap(quantities);
   // A witness is pasted through JSON, which holds no larger integer.
   yield* fitting.map(Number).filter(Number.isSafeInteger);
-  for (const kind of ["decimal", "datetime", "duration"] as const) {
-    if (kind === "decimal" || arithmetic || pool.some((value) => Object(value).kind === kind)) {
-      for (const amount of fitting) yield { kind, amount };
-    }
-  }
+  if (arithmetic) yield* kinds.filter((kind) => !compared.includes(kind)).flatMap(quantities);
 }
 
 function* strings(parts: Expr[], current: Value | undefined): Generator<string> {
