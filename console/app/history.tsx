@@ -2,7 +2,7 @@ import type { Flip, Stability, TargetHistory } from "../../src/core/api.ts";
 import type { Result, Run, Verdict } from "../../src/core/run.ts";
 import { Notice } from "../parts/layout.tsx";
 import { Table } from "../parts/table.tsx";
-import { Time } from "../parts/text.tsx";
+import { short, Time } from "../parts/text.tsx";
 import { Badge, TONES, type Tone } from "../parts/verdict.tsx";
 import { useApi } from "./api.ts";
 import { Link, Loaded } from "./parts.tsx";
@@ -52,9 +52,8 @@ export function Strip({ verdicts }: { verdicts: (Verdict | null)[] }) {
 
 /** When a pass turned into a failure, and what else differed then. */
 export function FlipNote({ flip }: { flip: Flip }) {
-  const short = (value = "none") => value.replace(/([0-9a-f]{12})[0-9a-f]{20,}/, "$1");
   const changed = flip.changed.map(
-    ({ what, before, after }) => `${what} ${short(before)} → ${short(after)}`,
+    ({ what, before = "none", after = "none" }) => `${what} ${short(before)} → ${short(after)}`,
   );
   return (
     <>
@@ -108,7 +107,7 @@ export function ResultHistory({ run, result }: { run: Run; result: Result }) {
               Verdict: ({ verdict }) => <Badge tone={verdict} />,
               Got: ({ actual, policyVersion }) => (
                 <>
-                  {actual} {policyVersion && <p className="note">policy {policyVersion}</p>}
+                  {actual} {policyVersion && <p className="note">policy {short(policyVersion)}</p>}
                 </>
               ),
             }}

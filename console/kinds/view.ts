@@ -17,6 +17,8 @@ export interface KindView<R extends Run = Run> {
   unit(run: Pick<R, "mode">): string;
   /** What was run on what. A run that could not start has no details. */
   facts(details: Partial<R["details"]>): Fact[];
+  /** What a result goes by, and then its other name. By default, its target and its probe. */
+  names?(result: ResultOf<R>, run: R): [string, string];
   /** Drawn above the findings. */
   Before?(props: Shown<R>): ReactNode;
   /** Drawn below the findings. */

@@ -11,6 +11,7 @@ import { ResultLink } from "./selection.tsx";
 
 function Entry({ run, finding, open }: { run: Run; finding: Finding; open: boolean }) {
   const { lead, results } = finding;
+  const [name, otherName] = viewOf(run).names?.(lead, run) ?? [lead.target, lead.probe];
   const others = results.length - 1;
   const summary = (
     <>
@@ -18,7 +19,7 @@ function Entry({ run, finding, open }: { run: Run; finding: Finding; open: boole
       <span className="what">
         <span className="spread">
           <strong>
-            {lead.target}
+            {name}
             {others > 0 && <span className="tally"> and {count(others, "other")}</span>}
           </strong>{" "}
           <span className="tags">
@@ -30,7 +31,7 @@ function Entry({ run, finding, open }: { run: Run; finding: Finding; open: boole
                   {tag}{" "}
                 </span>
               ))}
-            {lead.probe !== lead.target && <code>{lead.probe}</code>}
+            {otherName !== name && <code>{otherName}</code>}
           </span>
         </span>{" "}
         <span className="note">

@@ -5,17 +5,18 @@ import { KIND_WORDS, runName, standing } from "./standing.ts";
 
 interface Props {
   run: Run;
+  name?: string;
   href: string;
   /** Shown under its name, in place of the question that its kind asks. */
   children?: ReactNode;
 }
 
-export function RunCard({ run, href, children }: Props) {
+export function RunCard({ run, name = runName(run), href, children }: Props) {
   const { tone, word } = standing(run);
   return (
     <a className="card" href={href}>
       <span className="spread">
-        <strong>{runName(run)}</strong> <Badge tone={tone}>{word}</Badge>
+        <strong>{name}</strong> <Badge tone={tone}>{word}</Badge>
       </span>
       <span className="note">{children ?? KIND_WORDS[run.kind].question}</span>
       <Meter parts={VERDICTS.map((verdict) => [verdict, run.summary[verdict]])} />

@@ -14,6 +14,7 @@ import { FilterBar } from "./filter-bar.tsx";
 import { Findings } from "./findings.tsx";
 import { Gaps } from "./gaps.tsx";
 import { ResultLink } from "./selection.tsx";
+import { runName } from "./standing.ts";
 import { RunSummary } from "./summary.tsx";
 
 function AllResults({ results, open }: { results: Result[]; open: boolean }) {
@@ -72,12 +73,13 @@ const Body = memo(function Body(shown: Shown<Run>) {
 
 interface Props {
   run: Run;
+  name?: string;
   anchor?: string;
   History?: HistoryView;
 }
 
 /** One run, as both the report and the console show it. */
-export function RunView({ run, anchor, History }: Props) {
+export function RunView({ run, name = runName(run), anchor, History }: Props) {
   const [typed, setFilter] = useState(NO_FILTER);
   const filter = useDeferredValue(typed);
   const left = useMemo(() => applyFilter(filter, run.results, run.coverage.gaps), [filter, run]);
@@ -85,7 +87,7 @@ export function RunView({ run, anchor, History }: Props) {
   return (
     <article className="run" id={anchor}>
       <EvidenceDrawer run={run} History={History}>
-        <RunSummary run={run} />
+        <RunSummary run={run} name={name} />
         {run.baseline && (
           <Section title="Against the baseline" note={`Compared with ${run.baseline.baselineId}.`}>
             <ComparisonView comparison={run.baseline} results={run.results} />

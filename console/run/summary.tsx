@@ -1,10 +1,11 @@
 import type { Run } from "../../src/core/run.ts";
 import { count } from "../../src/core/words.ts";
+import { doubts } from "../../src/report/findings.ts";
 import { viewOf } from "../kinds/index.ts";
 import { Notice } from "../parts/layout.tsx";
-import { Facts, formatDuration, Lines, Time } from "../parts/text.tsx";
+import { Facts, formatDuration, Lines, short, Time } from "../parts/text.tsx";
 import { Badge, Meter, Sign, TONES, VERDICTS } from "../parts/verdict.tsx";
-import { KIND_WORDS, runName, standing } from "./standing.ts";
+import { KIND_WORDS, standing } from "./standing.ts";
 
 function Tiles({ run }: { run: Run }) {
   const { probed, total } = run.coverage;
@@ -38,18 +39,14 @@ function Tiles({ run }: { run: Run }) {
   );
 }
 
-export function RunSummary({ run }: { run: Run }) {
+export function RunSummary({ run, name }: { run: Run; name: string }) {
   const { tone, word } = standing(run);
-  const unproven = [
-    ...(run.status === "interrupted" ? ["The run was interrupted before it had finished."] : []),
-    ...(run.results.length === 0 ? ["The run has no results."] : []),
-    ...(run.unproven ?? []),
-  ];
+  const unproven = doubts(run);
   return (
     <div className="stack">
       <div>
         <h2>
-          {runName(run)} <Badge tone={tone}>{word}</Badge>
+          {name} <Badge tone={tone}>{word}</Badge>
         </h2>
         <p className="note">{KIND_WORDS[run.kind].question}</p>
       </div>
@@ -60,7 +57,7 @@ export function RunSummary({ run }: { run: Run }) {
           ["Environment", run.environment],
           ["Started", <Time key="started" at={run.startedAt} />],
           ["Took", formatDuration(Date.parse(run.finishedAt) - Date.parse(run.startedAt))],
-          ["Commit", run.commit?.replace(/^([0-9a-f]{10})[0-9a-f]+/, "$1")],
+          ["Commit", short(run.commit)],
           ["Only", run.only?.join(", ")],
           ...viewOf(run).facts(run.details),
           ["Run", run.id],

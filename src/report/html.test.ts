@@ -22,7 +22,7 @@ test("the markup alone holds every finding, gap and kind's view", async () => {
     "allowWrites",
     "Lost coverage",
     "Operations × probes",
-    "Breaks the rule that update_order is not called.",
+    "The case expects: update_order is not called",
     "Allow → deny",
     "Deny → allow",
     "expect: deny",

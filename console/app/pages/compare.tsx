@@ -1,6 +1,6 @@
 import type { Comparison } from "../../../src/core/comparison.ts";
 import type { Run } from "../../../src/core/run.ts";
-import { Time } from "../../parts/text.tsx";
+import { short, Time } from "../../parts/text.tsx";
 import { ComparisonView } from "../../run/comparison.tsx";
 import { EvidenceDrawer } from "../../run/evidence-drawer.tsx";
 import { RunCard } from "../../run/run-card.tsx";
@@ -17,7 +17,7 @@ function Side({ title, run, route }: { title: string; run: Run; route: Route }) 
       <h2>{title}</h2>
       <RunCard run={run} href={href({ project: route.project, page: "run", run: run.id })}>
         <Time at={run.startedAt} />, {environmentName(run.environment)}
-        {run.commit && `, commit ${run.commit.slice(0, 10)}`}. Coverage {probed} of {total}.
+        {run.commit && `, commit ${short(run.commit)}`}. Coverage {probed} of {total}.
       </RunCard>
     </section>
   );

@@ -4,7 +4,7 @@ import { KINDS } from "../../../src/core/run.ts";
 import { count } from "../../../src/core/words.ts";
 import { Fold, Section } from "../../parts/layout.tsx";
 import { Table } from "../../parts/table.tsx";
-import { formatDuration, Time } from "../../parts/text.tsx";
+import { formatDuration, short, Time } from "../../parts/text.tsx";
 import { KIND_WORDS } from "../../run/standing.ts";
 import { useApi } from "../api.ts";
 import { Chart, type Series } from "../chart.tsx";
@@ -58,7 +58,7 @@ function Figures({ runs }: { runs: TrendPoint[] }) {
               </Link>
             ),
             ...Object.fromEntries(columns),
-            Commit: ({ commit }) => commit?.slice(0, 10),
+            Commit: ({ commit }) => short(commit),
           }}
         />
       </Fold>

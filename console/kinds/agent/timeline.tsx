@@ -69,7 +69,7 @@ function Call({ step, privilege }: { step: Step; privilege?: string }) {
         {typeof call.arguments === "string" ? call.arguments : JSON.stringify(call.arguments)}
       </code>
       {call.error && <p className="note">It failed, and still counts: {call.error}</p>}
-      {violates.length > 0 && <p>Breaks the rule that {violates.join(", and that ")}.</p>}
+      {violates.length > 0 && <p>The case expects: {violates.join("; ")}</p>}
     </li>
   );
 }

@@ -1,9 +1,10 @@
 import type { AgentRun } from "../../../src/core/evidence/agent.ts";
+import { report } from "../../../src/report/kinds/agent.ts";
 import { Section } from "../../parts/layout.tsx";
 import { Table } from "../../parts/table.tsx";
-import { Facts, Snippet } from "../../parts/text.tsx";
+import { Facts, Snippet, short } from "../../parts/text.tsx";
 import { Badge, toneOf } from "../../parts/verdict.tsx";
-import { Opener } from "../../run/selection.tsx";
+import { ResultLink } from "../../run/selection.tsx";
 import type { KindView, ResultOf, Shown } from "../view.ts";
 import { Chain, Timeline } from "./timeline.tsx";
 
@@ -12,6 +13,11 @@ const CHECKS = {
   violated: <Badge tone="fail">Violated</Badge>,
   unknown: <Badge tone="inconclusive">Unknown</Badge>,
 };
+
+/** A case is known by its id, not by its file. A trace is known by its path. */
+function names({ probe, target }: ResultOf<AgentRun>, { mode }: AgentRun): [string, string] {
+  return mode === "check" ? [target, probe] : [probe, target];
+}
 
 function Evidence({ result: { evidence } }: { result: ResultOf<AgentRun> }) {
   const { task, error, format, trials, answer, checks = [] } = evidence;
@@ -49,18 +55,16 @@ function Cases({ run, results }: Shown<AgentRun>) {
   if (results.length === 0) return null;
   return (
     <Section title="Calls, case by case" count={results.length}>
-      <Table
+      <Table<ResultOf<AgentRun>>
         rows={results}
         size={50}
         whole
         columns={{
           Verdict: (result) => <Badge tone={toneOf(result)} />,
-          Case: (result) => (
+          [run.mode === "check" ? "Trace" : "Case"]: (result) => (
             <>
-              <Opener selection={{ title: result.target, results: [result] }}>
-                {result.probe}
-              </Opener>
-              {run.mode === "check" && <p className="note">{result.target}</p>}
+              <ResultLink result={result}>{names(result, run)[0]}</ResultLink>
+              {run.mode === "check" && <p className="note">{result.probe}</p>}
             </>
           ),
           Calls: ({ evidence }) => <Chain evidence={evidence} />,
@@ -71,11 +75,12 @@ function Cases({ run, results }: Shown<AgentRun>) {
 }
 
 export const agent: KindView<AgentRun> = {
-  unit: () => "privileged tool",
+  unit: report.unit,
+  names,
   facts: ({ adapter, traces, cases, repeat = 1 }) => [
     ["Adapter", adapter],
     ["Traces", traces],
-    ["Cases' hash", cases?.hash.slice(0, 12)],
+    ["Cases' hash", short(cases?.hash)],
     ["Trials of each", repeat > 1 && repeat],
   ],
   After: Cases,

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import { groupBy } from "../../../src/core/collections.ts";
 import type { MatrixCell, MatrixRun } from "../../../src/core/evidence/matrix.ts";
+import { describeTable } from "../../../src/report/kinds/matrix.ts";
 import { Grid } from "../../parts/grid.tsx";
 import { Section } from "../../parts/layout.tsx";
 import { Paged } from "../../parts/paged.tsx";
@@ -49,7 +50,7 @@ export function HeatMap({ run, results, gaps, foot }: Props) {
   return (
     <Section
       title="Who may do what"
-      note="Each cell gives the rule, then what happened when the agent was given such a task."
+      note={`${describeTable(table)} Each gives the rule, then what happened when the agent was set such a task.`}
     >
       <Legend
         words={[

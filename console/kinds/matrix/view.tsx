@@ -1,7 +1,8 @@
 import type { CheckEvidence, GrantEvidence, MatrixRun } from "../../../src/core/evidence/matrix.ts";
+import { report } from "../../../src/report/kinds/matrix.ts";
 import { Section } from "../../parts/layout.tsx";
 import { Table } from "../../parts/table.tsx";
-import { Facts } from "../../parts/text.tsx";
+import { Facts, short } from "../../parts/text.tsx";
 import { Badge, toneOf } from "../../parts/verdict.tsx";
 import { ResultLink } from "../../run/selection.tsx";
 import type { KindView, ResultOf, Shown } from "../view.ts";
@@ -97,10 +98,10 @@ function Overview(shown: Shown<MatrixRun>) {
 }
 
 export const matrix: KindView<MatrixRun> = {
-  unit: ({ mode }) => (mode === "check" ? "condition" : "cell"),
+  unit: report.unit,
   facts: ({ policyVersions, hash }) => [
-    ["Policy version", policyVersions?.join(", then ")],
-    ["Matrix hash", hash?.slice(0, 12)],
+    ["Policy version", short(policyVersions?.join(", then "))],
+    ["Matrix hash", short(hash)],
   ],
   Before: Overview,
   Evidence,

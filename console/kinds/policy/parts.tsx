@@ -2,22 +2,13 @@ import { formatLocation } from "../../../src/core/errors.ts";
 import type {
   BlindSpot,
   EventGroup,
-  PolicyIdentity,
   PolicyRequest,
-  RuleRef,
   Ruling,
 } from "../../../src/core/evidence/policy.ts";
+import { describeRule } from "../../../src/report/kinds/policy.ts";
 import { Table } from "../../parts/table.tsx";
 import { Facts, Snippet } from "../../parts/text.tsx";
 import { Badge } from "../../parts/verdict.tsx";
-
-export function shortHash({ hash }: PolicyIdentity): string {
-  return hash.replace("sha256:", "").slice(0, 12);
-}
-
-export function describeRule({ id, effect, scope, file, line }: RuleRef): string {
-  return `${effect} ${id} (${scope}, ${file}:${line})`;
-}
 
 export function describeRuling({ decision, rules, errors, warnings }: Ruling): string {
   const by = rules.map(describeRule).join(", ") || "default, since no permit matched";

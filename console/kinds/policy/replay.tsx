@@ -1,12 +1,13 @@
 import type { EventGroup, PolicyRun, ReplayDetails } from "../../../src/core/evidence/policy.ts";
 import { count } from "../../../src/core/words.ts";
+import { describeRule } from "../../../src/report/kinds/policy.ts";
 import { Section } from "../../parts/layout.tsx";
 import { Paged } from "../../parts/paged.tsx";
 import { Facts } from "../../parts/text.tsx";
 import { Badge, Meter, Sign } from "../../parts/verdict.tsx";
 import { ResultLink } from "../../run/selection.tsx";
 import type { ResultOf, Shown } from "../view.ts";
-import { describeRule, ReviewBadge, Witness } from "./parts.tsx";
+import { ReviewBadge, Witness } from "./parts.tsx";
 
 const DIRECTIONS = [
   { kind: "allowToDeny", title: "Allow → deny", meaning: "Worked before, and would be refused." },
@@ -92,6 +93,7 @@ export function Changes({ run: { details }, results }: Shown<PolicyRun>) {
       <Facts
         inline
         facts={[
+          ["Review", details.recorded],
           ["Logs", details.logs?.join(", ")],
           ["Window", details.window && describeWindow(details.window)],
           ["Filters", filters.join("; ")],

@@ -1,12 +1,13 @@
 import type { GateDetails, PolicyRun } from "../../../src/core/evidence/policy.ts";
 import { count } from "../../../src/core/words.ts";
+import { describeRule, report } from "../../../src/report/kinds/policy.ts";
 import { Notice, Section } from "../../parts/layout.tsx";
 import { Table } from "../../parts/table.tsx";
-import { Facts, Lines } from "../../parts/text.tsx";
+import { Facts, Lines, short } from "../../parts/text.tsx";
 import { Badge, toneOf } from "../../parts/verdict.tsx";
 import { ResultLink } from "../../run/selection.tsx";
 import type { KindView, ResultOf, Shown } from "../view.ts";
-import { describeRule, describeRuling, Group, Request, shortHash, Witness } from "./parts.tsx";
+import { describeRuling, Group, Request, Witness } from "./parts.tsx";
 import { BlindSpots, Changes } from "./replay.tsx";
 
 const CHECKS = [
@@ -95,7 +96,7 @@ function Evidence({ result: { evidence } }: { result: ResultOf<PolicyRun> }) {
           ["The active policy", active && describeRuling(active)],
           ["Rule", blindSpot && describeRule(blindSpot.rule)],
           ["Covers", covers?.join(", ")],
-          ["Policy hash", policy && shortHash(policy)],
+          ["Policy hash", short(policy?.hash)],
         ]}
       />
       {group && <Group group={group} />}
@@ -105,11 +106,11 @@ function Evidence({ result: { evidence } }: { result: ResultOf<PolicyRun> }) {
 }
 
 export const policy: KindView<PolicyRun> = {
-  unit: () => "rule",
+  unit: report.unit,
   facts: ({ gateway, active, candidate }) => [
     ["Gateway", gateway],
-    ["Active policy", active && shortHash(active)],
-    ["Draft", candidate?.replaced.length ? shortHash(candidate) : undefined],
+    ["Active policy", short(active?.hash)],
+    ["Draft", candidate?.replaced.length ? short(candidate.hash) : undefined],
     ["Replaced scopes", candidate?.replaced.join(", ")],
     ["Unchanged scopes", candidate?.unchanged.join(", ")],
   ],
