@@ -18,7 +18,12 @@ function readLeaf(json: unknown, type: Type | undefined): Value | undefined {
   }
 }
 
-function readLoosely(json: unknown, type: Type | undefined, plain: boolean, depth: number) {
+function readLoosely(
+  json: unknown,
+  type: Type | undefined,
+  plain: boolean,
+  depth: number,
+): Value | undefined {
   if (depth >= MAX_VALUE_DEPTH) return undefined;
   if (Array.isArray(json)) {
     const element = type?.kind === "set" ? type.element : undefined;
@@ -35,7 +40,12 @@ function readLoosely(json: unknown, type: Type | undefined, plain: boolean, dept
  * A record from a log that Cedar did not write. What Cedar has no value for, such as a fraction,
  * is treated like a masked value: it matters only to a rule that reads it.
  */
-export function looseRecord(json: Line, type: Type | undefined, plain: boolean, depth = 0) {
+export function looseRecord(
+  json: Line,
+  type: Type | undefined,
+  plain: boolean,
+  depth = 0,
+): CedarRecord {
   const attrs = type?.kind === "record" ? type.attrs : undefined;
   const record: CedarRecord = new Map();
   let isWhole = true;
