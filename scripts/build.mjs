@@ -11,6 +11,11 @@ cpSync("src", "dist", {
   recursive: true,
   filter: (path) => !/\.ts$|testing$|__pycache__/.test(path),
 });
+// The demo runs this example, so the package holds a copy.
+cpSync("examples/support-matrix", "dist/demo/support/example", {
+  recursive: true,
+  filter: (path) => !/\.(staging|mustdeny|md)$/.test(path),
+});
 node(
   "node_modules/vite/bin/vite.js",
   "build",
