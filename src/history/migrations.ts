@@ -26,9 +26,9 @@ const MIGRATIONS: ((bytes: string) => string[])[] = [
       deaths integer not null default 0, cancelled integer not null default 0, progress text,
       primary key (project, id), ${OF_RUN})`,
     `create table shards (
-      project text not null, id text not null, shard text not null,
+      project text not null, id text not null, batch text not null,
       task text not null, outcome text,
-      primary key (project, shard), ${OF_RUN})`,
+      primary key (project, id))`,
     `create table state (
       project text not null, environment text not null, name text not null, value text not null,
       primary key (project, environment, name))`,

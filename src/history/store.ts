@@ -16,7 +16,22 @@ export const historySection = z.strictObject({
     .optional()
     .describe("A PostgreSQL URL, or a secret reference to one. The default is SQLite."),
   keep: duration.optional().describe("Prune runs older than this, such as 90d."),
+  shards: z
+    .strictObject({
+      count: z.int().min(1).max(256).default(8).describe("How many parts the logs are split into."),
+      minBytes: z
+        .int()
+        .min(0)
+        .optional()
+        .describe("Smaller logs stay whole. The default is 64 MiB."),
+    })
+    .prefault({})
+    .describe("How a policy replay is shared between workers on PostgreSQL."),
 });
+
+export function historySettings(project: Project) {
+  return project.section("history", historySection);
+}
 
 /** One project's share of a database. Every query of it is bound to `project`. */
 export interface Store {
@@ -39,7 +54,7 @@ async function resolveUrl(project: Project, given?: string): Promise<string | un
 
 /** Checks the `history` section now, and returns a function that opens the store when needed. */
 async function storeOpener(project: Project): Promise<() => Promise<Store>> {
-  const settings = project.has("history") ? project.section("history", historySection) : {};
+  const settings = historySettings(project);
   const url = await resolveUrl(project, settings.url);
   return async () => {
     const db = url

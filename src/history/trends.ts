@@ -44,9 +44,9 @@ function pointOf(row: Row) {
   return { common, point, run: { runId, at: startedAt, ...facts } };
 }
 
-/** Operations and cells are targets. An agent's case is a probe, whose target is its file. */
-function subjectOf(kind: KindName, { target, probe }: Mark) {
-  return kind === "agent" || kind === "policy" ? { target, probe } : { target };
+/** Operations and cells are targets. An agent's case is a probe, in whatever file or trace. */
+function subjectKey(kind: KindName, { target, probe }: Mark): string {
+  return { guards: target, matrix: target, agent: probe, policy: `${probe} ${target}` }[kind];
 }
 
 /** The last runs of a series, and each cell, case or operation across them. */
@@ -58,23 +58,24 @@ export async function readTrends(store: Store, wanted: Series, last: number): Pr
     ${NEWEST_FIRST} limit ${last}`);
   const points = rows.reverse().map(pointOf);
 
-  const seen = new Map<string, (Sighting | undefined)[]>();
+  const seen = new Map<string, { latest: Mark; slots: (Sighting | undefined)[] }>();
   for (const [index, { run }] of points.entries()) {
     const buckets = await store.db.all<{ body: Buffer }>(
       sql`select body from marks where ${ofRun(store, run.runId)}`,
     );
     const marks = buckets.flatMap(({ body }) => unpack<Mark[]>(body));
-    for (const [key, own] of groupBy(marks, (mark) => JSON.stringify(subjectOf(kind, mark)))) {
-      const sightings = seen.get(key) ?? Array.from(points, () => undefined);
-      sightings[index] = sight(run, own);
-      seen.set(key, sightings);
+    for (const [key, own] of groupBy(marks, (mark) => subjectKey(kind, mark))) {
+      const slots = seen.get(key)?.slots ?? Array.from(points, () => undefined);
+      slots[index] = sight(run, own);
+      seen.set(key, { latest: own[0] as Mark, slots });
     }
   }
 
-  const subjects = [...seen].map(([key, slots]): SubjectTrend => {
+  const subjects = [...seen.values()].map(({ latest, slots }): SubjectTrend => {
     const sightings = slots.filter((sighting) => sighting !== undefined);
     return {
-      ...JSON.parse(key),
+      target: latest.target,
+      probe: kind === "agent" || kind === "policy" ? latest.probe : undefined,
       verdicts: slots.map((sighting) => sighting?.verdict ?? null),
       passRate: sightings.filter(({ verdict }) => verdict === "pass").length / sightings.length,
       stability: slots.at(-1) ? stabilityOf(sightings) : "unproven",

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type KindName, type Outcome, type Run, summarize } from "../core/run.ts";
 import { currentCommit } from "./commit.ts";
 import type { RunRequest } from "./context.ts";
+import { distribution } from "./distribute.ts";
 import { type KindOptions, loadKind } from "./kinds.ts";
 import type { Session } from "./session.ts";
 
@@ -14,15 +15,18 @@ export function noOutcome(reason: string): Outcome {
 /** Runs a kind and makes its Run, without storing it. */
 export async function makeRun<K extends KindName>(
   request: RunRequest<K>,
-  { context, inTurn }: Session,
+  session: Session,
 ): Promise<Run> {
   const kind = await loadKind(request.kind);
+  const { context, inTurn } = session;
   const { project, secrets } = context;
+  const shared = request.kind === "policy" && { distribute: distribution(session) };
+  const options = { ...shared, ...request.options } as KindOptions[K];
   const commit = currentCommit(project.directory);
   let startedAt = new Date().toISOString();
   const outcome = await inTurn((own) => {
     startedAt = new Date().toISOString();
-    return kind.run(own, request.options ?? ({} as KindOptions[K]));
+    return kind.run(own, options);
   });
 
   // The one place where a Run is scrubbed: nothing prints or stores it before this.

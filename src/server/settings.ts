@@ -28,17 +28,6 @@ export const serverSection = z.strictObject({
     .positive()
     .default(100)
     .describe("For each key. Ten seconds' worth may come at once."),
-  replay: z
-    .strictObject({
-      shards: z.int().min(2).max(256).default(8).describe("How many parts a log is split into."),
-      minBytes: z
-        .int()
-        .min(0)
-        .optional()
-        .describe("Smaller logs stay whole. The default is 64 MiB."),
-    })
-    .prefault({})
-    .describe("How a policy replay is shared between workers on PostgreSQL."),
 });
 export type ServerSettings = z.output<typeof serverSection>;
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Progress } from "../../core/progress.ts";
 import type { Run } from "../../core/run.ts";
 import { pruneExpired } from "../../history/prune.ts";
+import { endShard, readShard } from "../../history/shards.ts";
 import { loadKind } from "../../runner/kinds.ts";
 import { isolate } from "../isolate.ts";
 import { log } from "../log.ts";
@@ -9,7 +10,6 @@ import type { ServerSettings } from "../settings.ts";
 import type { Tenant } from "../tenant.ts";
 import { notify } from "../webhook.ts";
 import { claimJob, emptyRun, endJob, findJob, type Job, noteProgress, requeueJob } from "./jobs.ts";
-import { endShard, readShard } from "./shards.ts";
 
 /** A run that takes its worker down with it must not take down every worker in turn. */
 const MAX_DEATHS = 2;
@@ -65,7 +65,7 @@ async function recover({ tenant, settings }: Shift, job: Job, reason: string): P
 
 /** The job's Run, or nothing if it should go back in the queue. */
 async function attempt(shift: Shift, job: Job): Promise<Run | undefined> {
-  const { tenant, settings, stopping, lost } = shift;
+  const { tenant, stopping, lost } = shift;
   const { id, kind, environment } = job.entry;
   if (job.cancelled) return recover(shift, job, CANCELLED);
   if (job.deaths >= MAX_DEATHS) return recover(shift, job, "Its worker died twice while it ran.");
@@ -73,10 +73,9 @@ async function attempt(shift: Shift, job: Job): Promise<Run | undefined> {
   const halt = new AbortController();
   const live: { progress?: Progress; ended: boolean } = { ended: false };
   void watch(shift, job, live, halt);
-  const replay = tenant.store.url ? settings.replay : undefined;
   const ending = await isolate<Run>(
     tenant,
-    { type: "run", id, kind, env: environment, replay },
+    { type: "run", id, kind, env: environment },
     {
       signal: AbortSignal.any([halt.signal, stopping, lost]),
       onProgress: (progress) => Object.assign(live, { progress }),

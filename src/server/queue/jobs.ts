@@ -112,7 +112,6 @@ export async function markCancelled(store: Store, id: string, actor: string): Pr
 export async function endJob(store: Store, job: Job, run: Run): Promise<boolean> {
   const ended = await store.db.write(
     sql`delete from jobs where ${held(store, job)}`,
-    sql`delete from shards where ${ofRun(store, run.id)}`,
     ...(await endingQueries(store, run, job.entry.startedBy)),
   );
   return ended > 0;

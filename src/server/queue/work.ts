@@ -1,8 +1,8 @@
 import type { Lock } from "../../history/database.ts";
+import { lockShard, openShards } from "../../history/shards.ts";
 import type { Store } from "../../history/store.ts";
 import { loadKind } from "../../runner/kinds.ts";
 import { type Job, listJobs } from "./jobs.ts";
-import { lockShard, openShards } from "./shards.ts";
 
 /** More than any pool of workers can start before the queue is looked at again. */
 const MOST_OFFERED = 100;

@@ -1,0 +1,153 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import Sqlite from "libsql";
+import { expect, test } from "vitest";
+import { runOf } from "../../src/history/testing/runs.ts";
+import {
+  agentProject,
+  linesOf,
+  matrixProject,
+  orderCase,
+  touch,
+  until,
+} from "../server/support.ts";
+import { cli, startCli } from "../support/cli.ts";
+import { folder } from "../support/folders.ts";
+
+const inFolder =
+  (cwd) =>
+  (...args) =>
+    cli(args, { cwd });
+
+test("a baseline, by file or id, blocks a new failure and lost coverage but no known failure", async () => {
+  const cwd = agentProject({}, { "cases/other.yaml": orderCase("other") });
+  const mustdeny = inFolder(cwd);
+  const [clean] = (await mustdeny("run", "--json", "--report", "clean.json")).json();
+  touch(cwd, "fault");
+  const broken = await mustdeny("run", "--json", "--baseline", "clean.json");
+  const [{ id, baseline }] = broken.json();
+  expect([broken.code, baseline.baselineId, baseline.newFailures.length]).toEqual([1, clean.id, 2]);
+  expect((await mustdeny("run", "--baseline", id)).code).toBe(0);
+
+  rmSync(join(cwd, "cases/other.yaml"));
+  const fewer = await mustdeny("run", "--baseline", id.slice(0, 8));
+  expect([fewer.code, fewer.stdout]).toEqual([1, expect.stringMatching(/Lost coverage\n.*other/)]);
+
+  const compared = await mustdeny("runs", "compare", clean.id, id, "--json");
+  expect([compared.code, compared.json()]).toEqual([1, baseline]);
+  expect((await mustdeny("runs", "show", clean.id, "--json")).json()).toEqual(clean);
+  expect((await mustdeny("runs", "trends", "agent")).stdout).toMatch(
+    /order-summary.*newly broken +25% +\.FFF/,
+  );
+});
+
+test.each([
+  ["nowhere", /neither a file nor a stored run/],
+  ["guards.json", /holds no agent run/],
+  ["newer.json", /newer\.json:2:\d+ +format must be 1/],
+])("the baseline %s is refused before anything is probed", async (baseline, message) => {
+  const cwd = agentProject(
+    {},
+    { "guards.json": runOf({}), "newer.json": runOf({}, { format: 2 }) },
+  );
+  const { code, stderr } = await cli(["run", "--baseline", baseline], { cwd });
+  expect([code, stderr, linesOf(cwd, "starts")]).toEqual([2, expect.stringMatching(message), []]);
+});
+
+test("imports runs once, whole or not at all, and keeps them when the folder is renamed", async () => {
+  const runs = [runOf({ a: "P" }), runOf({ a: "F" })];
+  const root = folder({
+    "one/saved/list.json": runs.toReversed(),
+    "one/saved/windows.json": Buffer.from(`\ufeff${JSON.stringify(runs[0])}\r\n`, "utf16le"),
+    "one/bad.json": { ...runs[0], results: [{ id: "a" }] },
+  });
+  const before = inFolder(join(root, "one"));
+  expect((await before("runs", "import", "saved", "bad.json")).code).toBe(2);
+  expect((await before("runs", "import", "saved", "--json")).json()).toEqual({
+    imported: 2,
+    skipped: 1,
+  });
+
+  renameSync(join(root, "one"), join(root, "two"));
+  const after = inFolder(join(root, "two"));
+  expect((await after("runs", "list")).stdout).toMatch(/failed, regression.*\n.*passed/);
+  expect((await after("runs", "prune", "--keep", "1")).stdout).toBe("Pruned 1 run.\n");
+});
+
+test("a newer store is refused untouched, and costs a run only a warning", async () => {
+  const cwd = agentProject({}, { fault: "" });
+  const file = join(cwd, ".mustdeny/history.db");
+  await cli(["runs", "list"], { cwd });
+  const db = new Sqlite(file);
+  db.exec("insert into migrations values (2)");
+  db.close();
+  const bytes = readFileSync(file);
+  expect(await cli(["runs", "list"], { cwd })).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("newer Mustdeny"),
+  });
+  const run = await cli(["run", "--json"], { cwd });
+  expect([run.code, run.json()[0].warnings[0]]).toEqual([
+    1,
+    expect.stringMatching(/not stored.*newer/),
+  ]);
+  expect(readFileSync(file).equals(bytes)).toBe(true);
+});
+
+test.each([
+  ["cannot be made", {}, { ".mustdeny": "a file" }],
+  ["is damaged", {}, { ".mustdeny/history.db": "not a database, by a long way" }],
+  ["is down", { history: { url: "postgres://me:hunter2@127.0.0.1:1/x" } }, {}],
+])("a store that %s loses no verdict", async (_, config, files) => {
+  const { code, stdout } = await cli(["run"], { cwd: agentProject(config, files) });
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringContaining("The run was not stored. Cannot use"),
+  ]);
+  expect(stdout).not.toContain("hunter2");
+});
+
+test("--changed-since runs the kinds whose inputs or watched paths changed", async () => {
+  const cwd = agentProject(
+    { watch: { agent: ["src/**/*.md"] } },
+    { "src/a/prompt.md": "", ".gitignore": "starts" },
+  );
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@t", ...args], {
+      cwd,
+      stdio: "pipe",
+    }).toString();
+  const commit = () => git("add", ".") + git("commit", "-m", "change");
+  const ran = async (ref) => {
+    const { code, json } = await cli(["run", "--json", "--changed-since", ref], { cwd });
+    return code === 0 ? json().map(({ kind }) => kind) : code;
+  };
+  git("init");
+  commit();
+  touch(cwd, "src/unrelated.ts");
+  expect(await ran("HEAD")).toEqual([]);
+  writeFileSync(join(cwd, "cases/new.yaml"), JSON.stringify(orderCase("new")));
+  expect(await ran("HEAD")).toEqual(["agent"]);
+  expect(git("status", "--short")).not.toContain(".mustdeny");
+  commit();
+  git("mv", "src/a/prompt.md", "moved.md");
+  commit();
+  expect([await ran("HEAD~1"), await ran("no-such-ref")]).toEqual([["agent"], 2]);
+});
+
+test("runs on one system take turns, across environments, and a killed one frees it at once", async () => {
+  const cwd = matrixProject(
+    `note("in"); while (existsSync(here("hold"))) await sleep(50); await sleep(500); note("out")`,
+    { environments: { nightly: { matrix: { settle: "1ms" } } } },
+  );
+  touch(cwd, "hold");
+  const killed = startCli(["run"], { cwd });
+  await until(() => linesOf(cwd, "notes").length > 0);
+  const waiting = [cli(["run"], { cwd }), cli(["run", "--env", "nightly"], { cwd })];
+  killed.child.kill("SIGKILL");
+  await killed.finished;
+  rmSync(join(cwd, "hold"));
+  expect((await Promise.all(waiting)).map(({ code }) => code)).toEqual([0, 0]);
+  expect(linesOf(cwd, "notes")).toEqual(["in", "in", "out", "in", "out"]);
+});

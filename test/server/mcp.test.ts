@@ -1,0 +1,85 @@
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { expect, onTestFinished, test } from "vitest";
+import { cli, ROOT } from "../support/cli.ts";
+import {
+  agentProject,
+  createKey,
+  mcpClient,
+  mcpOverHttp,
+  orderCase,
+  serve,
+  touch,
+} from "./support.ts";
+
+const POLICY = {
+  "org.cedar": `permit (principal, action, resource);
+    @id("no-production") forbid (principal, action, resource == Tool::"prod-deploy");`,
+  "entities.json": [],
+};
+const policy = { scopes: { org: "org.cedar" }, entities: "entities.json" };
+
+function overStdio(cwd, env) {
+  const args = [`${ROOT}dist/cli/mustdeny.js`, "mcp"];
+  return mcpClient(
+    new StdioClientTransport({ command: process.execPath, args, cwd, env, stderr: "ignore" }),
+  );
+}
+
+async function overHttp(cwd) {
+  const [{ key }, { url }] = await Promise.all([createKey(cwd), serve(cwd)]);
+  return mcpOverHttp(url, key);
+}
+
+test.each([
+  ["stdio", overStdio],
+  ["HTTP", overHttp],
+])("the official client plans, runs, reads, compares and simulates over %s", async (_, connect) => {
+  const many = Array.from({ length: 200 }, (_, index) => orderCase(`case-${index}`));
+  const cwd = agentProject({ policy }, { ...POLICY, "cases/many.yaml": many });
+  const { client, call } = await connect(cwd);
+  onTestFinished(() => client.close());
+  async function run() {
+    const { id } = await call("start_run", { kind: "agent" });
+    let answer = await call("wait_for_run", { id });
+    while (answer.status === "queued" || answer.status === "running")
+      answer = await call("wait_for_run", { id });
+    return answer;
+  }
+
+  const plan = await call("plan", { kind: "agent" });
+  expect(plan.probes).toBe(201);
+  expect(await run()).toMatchObject({ outcome: "PASSED", exitCode: 0 });
+  touch(cwd, "fault");
+  const broken = await run();
+  expect(broken).toMatchObject({ exitCode: 1, changes: { newFailures: 201 } });
+  const findings = await call("read_findings", { id: broken.id });
+  expect(findings).toMatchObject({ total: 201, nextOffset: 10 });
+  const comparison = await call("compare_runs", { id: broken.id });
+  expect(comparison).toMatchObject({ regression: true, newFailures: { count: 201 } });
+  for (const answer of [plan, broken, findings, comparison])
+    expect(JSON.stringify(answer).length).toBeLessThan(6000);
+
+  const request = {
+    agent: "deployer",
+    action: "mcp:call",
+    resource: "prod-deploy",
+    resourceType: "Tool",
+  };
+  expect((await call("simulate", request)).decision).toBe("deny");
+  expect((await call("simulate", { ...request, drafts: ["org=x"] })).error).toMatch(/drafts/);
+  expect((await call("start_run", { kind: "agent", adapter: "cmd:true" })).error).toMatch(
+    /adapter/,
+  );
+});
+
+test("over stdio, MUSTDENY_KEY holds a client to its scopes until it is revoked", async () => {
+  const cwd = agentProject();
+  const { id, key } = await createKey(cwd, "reliability:read");
+  const { client, call } = await overStdio(cwd, { MUSTDENY_KEY: key });
+  onTestFinished(() => client.close());
+  expect(await call("list_runs", {})).toEqual({ runs: [] });
+  expect((await call("start_run", { kind: "agent" })).error).toMatch(/lacks the scope/);
+  await cli(["keys", "revoke", id], { cwd });
+  expect((await call("list_runs", {})).error).toMatch(/revoked/);
+  expect((await cli(["mcp"], { cwd, env: { MUSTDENY_KEY: key } })).code).toBe(2);
+});
