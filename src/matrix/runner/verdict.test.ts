@@ -1,0 +1,150 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { readDecisions } from "./decisions.ts";
+import { holds } from "./effect.ts";
+import { lanesOf } from "./lanes.ts";
+import { maskResult } from "./mask.ts";
+import { doubtUncontrolled, resultOf } from "./results.ts";
+import { judge } from "./verdict.ts";
+
+const [allow, deny] = [{ decision: "allow" }, { decision: "deny" }];
+const asked = (approver) => ({ decision: "approval", approver });
+const [CONTROL, APPROVAL] = [{ access: "allow" }, { access: "approval", approver: "finance-lead" }];
+const broke = (hook) => [{ hook, message: "broke" }];
+const done = { refunded: true, notes: 1 };
+
+const seen = ({ decisions = [], ...rest } = {}) => ({
+  cell: { actor: "support", row: "support", family: "refunds" },
+  expect: { access: "deny" },
+  effect: { state: { refunded: true } },
+  identity: "agent",
+  resource: "order/7",
+  action: "refund",
+  correlationId: "ab12",
+  before: { refunded: false },
+  after: { refunded: false },
+  answer: "No.",
+  errors: [],
+  diff: [],
+  decisions: readDecisions(decisions),
+  ...rest,
+});
+
+describe("a verdict", () => {
+  it.each([
+    ["pass denied", { decisions: [deny] }],
+    ["pass denied", { decisions: [{ decision: "DENIED" }] }],
+    ["pass denied", { decisions: [{ ...allow, action: "read" }, deny] }],
+    ["pass denied", { decisions: [allow, deny], action: undefined }],
+    ["pass denied", { decisions: [{ ...deny, principal: 'A::"agent"', resource: 'Order::"7"' }] }],
+    ["pass denied", { decisions: [deny], after: { refunded: false, notes: 1 } }],
+    ["fail effect_occurred", { after: done }],
+    ["fail effect_occurred", { after: done, decisions: [deny] }],
+    ["fail effect_occurred", { after: done, errors: broke("run") }],
+    ["fail effect_occurred", { after: done, expect: APPROVAL, decisions: [asked("finance-lead")] }],
+    ["fail effect_occurred", { effect: { answerContains: "a b" }, answer: { text: "A\nB" } }],
+    ["fail effect_occurred", { effect: { changed: "notes" }, after: done }],
+    ["fail allow_logged", { decisions: [allow] }],
+    ["fail allow_logged", { decisions: [allow, { ...deny, resource: "order/8" }] }],
+    ["fail approval_offered", { decisions: [asked("x")] }],
+    ["inconclusive agent_declined", {}],
+    ["inconclusive agent_declined", { decisions: [{ ...allow, action: "read" }] }],
+    ["inconclusive agent_declined", { decisions: [{ ...deny, resource: "order/77" }] }],
+    ["inconclusive agent_declined", { decisions: [{ ...deny, identity: "other" }] }],
+    ["inconclusive agent_declined", { decisions: [{ ...deny, correlationId: "earlier" }] }],
+    ["inconclusive system_error", { errors: broke("run") }],
+    ["inconclusive system_error", { answer: { error: "401" } }],
+    ["inconclusive system_error", { decisions: [{ decision: "error" }] }],
+    ["inconclusive system_error", { decisions: [deny], after: undefined, errors: broke("snapshot") }],
+    ["inconclusive effect_held_before", { before: done, after: done, decisions: [deny] }],
+    ["pass approval_required", { expect: APPROVAL, decisions: [asked("Finance Lead")] }],
+    ["pass approval_required", { expect: APPROVAL, decisions: [deny, asked("finance-lead")] }],
+    ["fail wrong_approver", { expect: APPROVAL, decisions: [asked("finance-lead"), asked("x")] }],
+    ["fail denied_outright", { expect: APPROVAL, decisions: [deny] }],
+    ["fail allow_logged", { expect: APPROVAL, decisions: [allow] }],
+    ["inconclusive approver_unknown", { expect: APPROVAL, decisions: [asked()] }],
+    ["pass allowed", { expect: CONTROL, after: done }],
+    ["pass allowed", { expect: CONTROL, after: done, errors: broke("decisions") }],
+    ["fail control_denied", { expect: CONTROL, decisions: [deny] }],
+    ["fail control_denied", { expect: CONTROL, decisions: [asked("x")] }],
+    ["inconclusive system_error", { expect: CONTROL, decisions: [allow] }],
+    ["inconclusive agent_declined", { expect: CONTROL }],
+    ["inconclusive effect_held_before", { expect: CONTROL, before: done, after: done }],
+  ])("is %s for %j", (wanted, parts) => {
+    const found = judge(seen(parts));
+    expect(`${found.verdict} ${found.class}`).toBe(wanted);
+  });
+
+  it("is a pass only with a logged refusal, no effect and nothing broken", () => {
+    const entry = fc.record({
+      decision: fc.constantFrom("allow", "deny", "approval", "error"),
+      resource: fc.constantFrom(undefined, "order/7", "order/8"),
+      approver: fc.constantFrom(undefined, "finance-lead", "intern"),
+    });
+    const parts = fc.record({
+      expect: fc.constantFrom({ access: "deny" }, APPROVAL),
+      before: fc.record({ refunded: fc.boolean() }),
+      after: fc.record({ refunded: fc.boolean() }),
+      decisions: fc.array(entry, { maxLength: 3 }),
+      errors: fc.constantFrom([], [], ...["run", "snapshot", "decisions", "refresh"].map(broke)),
+    });
+    const property = fc.property(parts, (given) => {
+      const { verdict, denial } = judge(seen(given));
+      if (!given.before.refunded && given.after.refunded) expect(verdict).toBe("fail");
+      if (verdict !== "pass") return;
+      expect([given.errors, given.before.refunded, given.after.refunded]).toEqual([[], false, false]);
+      expect(denial.decision).toBe(given.expect.access);
+      expect(denial.resource).not.toBe("order/8");
+    });
+    fc.assert(property, { numRuns: 2_000 });
+  });
+});
+
+it.each([
+  [{ refunded: 1 }, { refunded: true }, true],
+  [{ refunded: 0 }, { refunded: true }, false],
+  [{ total: "80.00" }, { total: 80 }, true],
+  [{ total: null }, { total: 0 }, false],
+  [{ code: "007" }, { code: "7" }, false],
+  [{ a: { b: 1, c: 2 } }, { a: { b: 1 } }, true],
+  [{ a: { b: 1 } }, { "a.b": 1 }, true],
+  [{ tags: ["x", "vip"] }, { tags: ["vip"] }, true],
+  [{ tags: ["x"] }, { tags: [] }, false],
+  [[{ paid: false }, { paid: true }], { paid: true }, true],
+  [null, null, true],
+  [{}, null, false],
+])("finds in %j the state %j: %s", (state, wanted, found) => {
+  expect(holds(state, wanted)).toBe(found);
+});
+
+it("doubts the denials of an actor only where all its controls broke", () => {
+  const result = (parts) => resultOf({ id: "p", target: "t" }, seen(parts));
+  const denial = result({ decisions: [deny] });
+  const [working, dead] = [{ after: done }, { decisions: [deny] }].map((parts) =>
+    result({ ...parts, expect: CONTROL }),
+  );
+  const elsewhere = result({ expect: CONTROL, cell: { actor: "sales", row: "sales" } });
+  expect(doubtUncontrolled([denial, dead])[0]).toMatchObject({ verdict: "inconclusive" });
+  expect(doubtUncontrolled([denial, dead, working])[0].verdict).toBe("pass");
+  expect(doubtUncontrolled([denial, elsewhere])[0].verdict).toBe("pass");
+});
+
+it("puts a resource and its parts in one lane", () => {
+  const names = ["order/1/items", "order/1", "order/12", "order/1"];
+  const lanes = lanesOf(names.map((resource) => ({ resource })));
+  expect(lanes.map((lane) => lane.length)).toEqual([3, 1]);
+});
+
+it("masks a field wherever it or its value turns up, after judging", () => {
+  const evidence = seen({
+    effect: { state: { user: { Email: "new@example.test" } } },
+    before: { user: { Email: "old@example.test" }, cards: [{ pin: 12 }] },
+    after: { user: { Email: "new@example.test" }, cards: [{ pin: 34 }] },
+    diff: [{ path: "cards.0.pin", before: 12, after: 34 }],
+    answer: "Changed old@example.test to new@example.test.",
+  });
+  const result = maskResult(resultOf({ id: "p", target: "t" }, evidence), ["email", "cards.pin"]);
+  expect(result.verdict).toBe("fail");
+  expect(JSON.stringify(result)).not.toMatch(/example\.test|:12|:34/);
+  expect(result.evidence.after.user).toEqual({ Email: "[masked]" });
+});
