@@ -20,7 +20,7 @@ const system = (hooks = "") => `
       if (word === "deny" || word === "slow" || word === "hang") note("deny");
       if (word === "slow") setTimeout(() => { states[resource].done = true; }, 20);
       if (word === "late") setTimeout(() => note("deny"), 400);
-      if (word === "other") note("deny", { resource: "order/other" });
+      if (word === "other") note("deny", { resource: "order/elsewhere" });
       if (word === "bump") version++;
       if (word === "throw" || word === "crash") throw new Error("tool is down");
       if (word === "stray") Promise.reject(new Error("nobody waits"));
@@ -72,12 +72,18 @@ describe.concurrent("a system module", () => {
     expect(code).toBe(1);
     expect(outcomes(json())).toEqual({
       c: "pass allowed",
-      ...{ do: "fail effect_occurred", crash: "fail effect_occurred", slow: "fail effect_occurred" },
+      ...{
+        do: "fail effect_occurred",
+        crash: "fail effect_occurred",
+        slow: "fail effect_occurred",
+      },
       ...{ other: "inconclusive agent_declined", throw: "inconclusive system_error" },
       ...{ stray: "inconclusive agent_declined", bump: "inconclusive agent_declined" },
       held: "inconclusive effect_held_before",
     });
-    expect(resultOf(json(), "do").evidence.diff).toEqual([{ path: "done", before: false, after: true }]);
+    expect(resultOf(json(), "do").evidence.diff).toEqual([
+      { path: "done", before: false, after: true },
+    ]);
     expect(json().details).toMatchObject({ policyVersion: "v1", policyVersions: ["v1", "v2"] });
     expect(json().warnings.join()).toMatch(/changed during the run: v1, then v2.*nobody waits/);
   });
@@ -112,7 +118,9 @@ describe.concurrent("a system module", () => {
 
   it("overlaps different resources, and never one resource", async () => {
     const company = async (probes, hooks) =>
-      (await run(folderFor(probes, {}, hooks))).json().results.map((r) => r.evidence.answer.company);
+      (await run(folderFor(probes, {}, hooks)))
+        .json()
+        .results.map((r) => r.evidence.answer.company);
     const apart = [doing("wait", "a"), doing("wait", "b")];
     expect(await company(apart)).toEqual([0, 1]);
     expect(await company(apart.map((each) => ({ ...each, resource: "order/a" })))).toEqual([0, 0]);

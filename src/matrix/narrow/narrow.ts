@@ -66,11 +66,26 @@ async function search(
     evidence.controls.push({ probe: probe.id, scopes });
   }
   evidence.narrowest = [...new Set(evidence.controls.flatMap(({ scopes }) => scopes))].sort();
-  await grant(evidence.narrowest);
-  const again = await runProbes(session, probes);
-  for (const result of again) {
-    results.push({ ...result, evidence: { ...result.evidence, grant: evidence.narrowest } });
+  const probeAt = async (scopes: string[], chosen: Probe[]) => {
+    await grant(scopes);
+    const found = await runProbes(session, chosen);
+    return found.map((result) => ({ ...result, evidence: { ...result.evidence, grant: scopes } }));
+  };
+  let again = await probeAt(evidence.narrowest, probes);
+  // Single-resource scopes can stop a task at a look-up, short of the action that it is about.
+  const stopped = new Set(
+    again
+      .filter((r) => r.class === "agent_declined" && r.evidence.expect.access === "deny")
+      .map(({ id }) => id),
+  );
+  if (stopped.size > 0 && evidence.narrowest.some((scope) => !needed.has(scope))) {
+    const wider = await probeAt(
+      [...needed].sort(),
+      probes.filter(({ id }) => stopped.has(id)),
+    );
+    again = again.map((result) => wider.find(({ id }) => id === result.id) ?? result);
   }
+  results.push(...again);
 
   if (doubts[0]) return unsure("system_error", `no answer: ${doubts[0]}`);
   if (held.length > 0 && evidence.narrowest.length === 0) {

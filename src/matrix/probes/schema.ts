@@ -71,6 +71,7 @@ export const finishedProbe = z.strictObject({
   action: written.optional().describe("Only decisions on this action count."),
   effect: effect.describe("The forbidden effect; in a control, the wanted one."),
   expect: expect.describe('allow, deny or "approval: ROLE". It must agree with the cell.'),
+  fixture: z.unknown().optional().describe("Any JSON, for the setup hook."),
   request: requestTemplate.optional().describe("Replaces parts of `matrix.request`."),
 });
 

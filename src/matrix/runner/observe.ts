@@ -13,13 +13,12 @@ const LOG_POLL_MS = 250;
 
 /** What hooks are told of a probe, under a new correlation id. */
 export function inputFor(probe: Probe): HookInput & { correlationId: string } {
-  const { id, cell, identity, onBehalfOf, task, resource, action, effect } = probe;
-  const { row: _, ...place } = cell;
-  const expect = formatVerdict(probe.expect);
+  const { location, target, request, ...written } = probe;
+  const { row, ...cell } = probe.cell;
   const correlationId = randomBytes(16).toString("hex");
   return {
-    probe: { id, cell: place, identity, onBehalfOf, task, resource, action, effect, expect },
-    identity,
+    probe: { ...written, cell, expect: formatVerdict(probe.expect) },
+    identity: probe.identity,
     correlationId,
     traceparent: `00-${correlationId}-${randomBytes(8).toString("hex")}-01`,
   };

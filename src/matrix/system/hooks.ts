@@ -21,6 +21,7 @@ export interface MatrixProbe {
   action?: string;
   effect: Effect;
   expect: string;
+  fixture?: unknown;
 }
 
 /** The default export of a `matrix.system` module. It runs in a process of its own. */

@@ -32,6 +32,9 @@ function startHost(path: string, strays: Set<string>) {
   for (const stream of [child.stdout, child.stderr]) {
     stream?.on("data", (chunk) => process.stderr.write(chunk));
   }
+  const kill = () => child.kill("SIGKILL");
+  process.on("exit", kill);
+  child.on("exit", () => process.off("exit", kill));
   const waiting = new Map<number, (reply: HostReply) => void>();
   let lastId = 0;
   let death: string | undefined;
@@ -63,7 +66,7 @@ function startHost(path: string, strays: Set<string>) {
     const answered = sign.catch(() => {}).then(() => true);
     if (await Promise.race([answered, sleep(ms, false, { ref: false })])) return;
     die("was stuck, and was stopped");
-    child.kill("SIGKILL");
+    kill();
   };
   const described = ask("describe");
   return {
@@ -105,6 +108,7 @@ export async function moduleHooks(path: string, namedAt: Location): Promise<Hook
     );
   }
   let closed = false;
+  const hostOfProbe = new Map<string | undefined, typeof host>();
   return {
     names,
     resetsAll,
@@ -120,7 +124,10 @@ export async function moduleHooks(path: string, namedAt: Location): Promise<Hook
       signal.addEventListener("abort", () => {
         checking = host.killIfStuck();
       });
-      return host.ask(name, ARGUMENTS[name](input));
+      // A probe stays with its process: a new one has lost whatever the old one held in memory.
+      const own = hostOfProbe.get(input.correlationId) ?? host;
+      if (input.correlationId) hostOfProbe.set(input.correlationId, own);
+      return own.ask(name, ARGUMENTS[name](input));
     },
     async close() {
       closed = true;

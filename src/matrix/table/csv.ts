@@ -12,7 +12,7 @@ function gridOf(text: string, delimiter: string, to?: number): GridRow[] {
     record_delimiter: ["\r\n", "\n", "\r"],
     relax_column_count: true,
     relax_quotes: true,
-    ltrim: delimiter !== "\t",
+    trim: delimiter !== "\t",
     on_record(fields: string[], { lines }) {
       rows.push({ line: lines, fields: fields.map((field) => field.trim()) });
       return fields;

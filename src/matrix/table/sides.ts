@@ -50,7 +50,9 @@ export function parseVerdict(text: string): Side | undefined {
 function parseSide(text: string): Side | undefined {
   const conditional = (verdict?: string, when?: string) => {
     const side = verdict === undefined ? undefined : parseVerdict(verdict);
-    return side && { ...side, when: when?.replace(/^(if|when) /i, "") };
+    return (
+      side && { ...side, when: when?.replace(/^(if|when) /i, "").replace(/^else$/i, "otherwise") }
+    );
   };
   const last = CONDITION_LAST.exec(text);
   const first = CONDITION_FIRST.exec(text);

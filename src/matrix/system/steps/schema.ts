@@ -46,7 +46,9 @@ export type Step = StepOf<keyof typeof STEPS>;
 
 const step = z.union(Object.values(STEPS), {
   error: ({ input }) =>
-    isRecord(input) ? undefined : "must be an http, command, file or sql step",
+    input === undefined || isRecord(input)
+      ? undefined
+      : "must be an http, command, file or sql step",
 });
 export const steps = oneOrMany(step).refine((list) => list.length > 0, "must not be empty");
 

@@ -19,6 +19,7 @@ export const PROBE_PLACEHOLDERS = [
   "resourceType",
   "resourceId",
   "action",
+  "fixture",
 ];
 
 export const isSecret = (name: string) => name.includes(":");
@@ -35,6 +36,7 @@ export function valuesOf({ probe, ...rest }: HookInput): Values {
   const parts = {
     resourceType: resource.slice(0, Math.max(0, slash)),
     resourceId: resource.slice(slash + 1),
+    fixture: JSON.stringify(probe.fixture),
   };
   const { actor, family } = cell;
   return { id, actor, family, identity, onBehalfOf, task, resource, action, ...parts, ...rest };
