@@ -86,6 +86,7 @@ export const guardsSection = z.strictObject({
   fixtures: z.array(fixture).nullish().describe("Made for both accounts, kept, and restored."),
   requests: z.array(request).nullish().describe("Values that the document cannot supply."),
   allowWrites: patterns.nullish().describe("Writes beyond a fixture's create, update and delete."),
+  skip: patterns.nullish().describe("Operations that are never called."),
   scopes: z.array(scopeRule).nullish().describe("Scopes, where the document names none."),
   failOn: z.enum(["any", "confirmed"]).default("any").describe("Which exposures block."),
   accepted: z.array(acceptance).nullish().describe("Findings that do not block, for a time."),
@@ -100,5 +101,11 @@ export const guardsSection = z.strictObject({
   timeout: duration.optional().describe("For one whole answer. The default is 10s."),
 });
 
+export const runSection = guardsSection.extend({
+  url,
+  accounts: guardsSection.shape.accounts.unwrap(),
+});
+
 export type GuardsConfig = z.output<typeof guardsSection>;
 export type FixtureConfig = z.output<typeof fixture>;
+export type RunConfig = z.output<typeof runSection>;

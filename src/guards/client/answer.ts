@@ -13,6 +13,7 @@ export function describeAnswer({ status, bytes, problem }: Omit<Answer, "text">)
   return bytes > 0 ? `${status} with a body of ${formatBytes(bytes)}` : `${status}`;
 }
 
-export function exchange(what: string, { status, bytes }: Omit<Answer, "text">): Exchange {
+export function exchange(what: string, { status, bytes, earlier }: Omit<Answer, "text">): Exchange {
+  if (earlier) return { what: `${what}, when the fixture was made`, bytes };
   return { what, status: status || undefined, bytes };
 }

@@ -6,8 +6,8 @@ export type TokenName = "full" | "read" | "none" | "revoked" | "expired";
 
 export type Credential =
   | { account: AccountName; token: TokenName }
-  /** `shown` is the shell text that stands for it in a reproduce command, inside double quotes. */
-  | { literal: string; shown: string }
+  /** In a reproduce command, `shown` stands for it: a secret reference, or text that is no secret. */
+  | { literal: string; shown?: string }
   | "anonymous";
 
 /** One request to one of the document's operations. There is no other way to name a URL. */
@@ -22,6 +22,8 @@ export interface Call {
   keep429?: boolean;
   /** The query of a paging link, in place of the call's own. */
   rawQuery?: string;
+  /** Part of undoing a write, so it is sent even after the run has been stopped. */
+  restoring?: boolean;
 }
 
 export interface Answer {
@@ -34,21 +36,8 @@ export interface Answer {
   bytes: number;
   /** Why there is no answer, or only part of one: "no answer within 10 s". */
   problem?: string;
-}
-
-/** What the client needs of sign-in. */
-export interface Credentials {
-  token(account: AccountName, name: TokenName): Promise<string>;
-  /** What a token adds to a request. `source` is absent for a literal one. */
-  attach(
-    token: string | undefined,
-    operation: Operation,
-    source?: { account: AccountName; token: TokenName },
-  ): Promise<{ headers: Record<string, string>; query: Record<string, string> }>;
-  /** The curl arguments, as shell text, that stand for a credential. They hold no secret. */
-  describe(credential: Credential, operation: Operation): string[];
-  /** Asked after a 401 to a token that should work. True means that it is worth sending again. */
-  renew(account: AccountName, name: TokenName, stale: string): Promise<boolean>;
+  /** Not sent now: a create that cannot be undone is vouched for by the fixture that it made. */
+  earlier?: boolean;
 }
 
 /** The one way to the target. */

@@ -2,6 +2,7 @@ import type { AccountName, GuardsEvidence } from "../../core/evidence/guards.ts"
 import type { Gap, Verdict } from "../../core/run.ts";
 import type { RunContext } from "../../project/kind.ts";
 import type { SignIn } from "../auth/sign-in.ts";
+import type { TlsOptions } from "../auth/tls-options.ts";
 import type { Answer, Call, Client, Credential } from "../client/types.ts";
 import type { GuardsConfig } from "../config.ts";
 import type { Fixtures } from "../fixtures/fixtures.ts";
@@ -24,7 +25,7 @@ export interface Finding {
   evidence?: Partial<GuardsEvidence>;
 }
 
-/** In the order that they run. The tasks of `reads` and `late` overlap; the rest take turns. */
+/** In the order that they run. The tasks of `reads` and `late` overlap; the rest take turns. `last` sends nothing, and runs even after a stop. */
 export const PHASES = ["reads", "writes", "late", "burst", "last"] as const;
 
 /** One probe on one target. */
@@ -49,6 +50,8 @@ export interface Survey {
    * replaces what would be sent there; give the same array each time, to share one control.
    */
   recipe(operation: Operation, fields?: Field[]): Recipe | Missing;
+  /** The same, about one of two objects of a kind. */
+  recipeAbout(operation: Operation, resource: Resource): Recipe | Missing;
 }
 
 export interface Probe {
@@ -67,7 +70,11 @@ export interface Variation extends Pick<Call, "headers" | "preflight" | "keep429
   /** Values for this request alone. */
   fields?: Field[];
   /** Runs after a write and before it is undone. `send` sees the object that the write created. */
-  inspect?(answer: Answer, send: (recipe: Recipe) => Promise<Answer>): Promise<void>;
+  inspect?(
+    answer: Answer,
+    send: (recipe: Recipe) => Promise<Answer>,
+    created: boolean,
+  ): Promise<void>;
 }
 
 export interface Attempt {
@@ -83,7 +90,12 @@ export interface Session extends Survey {
   url: string;
   client: Client;
   signIn: SignIn;
+  tls: TlsOptions;
   fixtures: Fixtures;
+  /** Why a 403 to a token ("a.none") may only mean that the token is dead. */
+  doubts: Map<string, string>;
+  /** The request that a recipe makes. Only a read may be passed straight to `client.send`. */
+  call(recipe: Recipe, variation?: Variation): Call;
   /** Sends a recipe. A write is journalled first, then read back, then undone. */
   attempt(recipe: Recipe, variation?: Variation): Promise<Attempt>;
   /** The recipe with an account's full token on its own objects (A's by default), sent once a run. */

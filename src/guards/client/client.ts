@@ -1,0 +1,167 @@
+import { setMaxListeners } from "node:events";
+import type { Dispatcher } from "undici";
+import { messageOf } from "../../core/errors.ts";
+import { count } from "../../core/words.ts";
+import { VERSION } from "../../project/version.ts";
+import type { SignIn } from "../auth/sign-in.ts";
+import type { Operation } from "../openapi/model.ts";
+import type { Ceilings } from "../production/rules.ts";
+import { isWrite } from "../requests/methods.ts";
+import { isRendered } from "../requests/render.ts";
+import { Stopped, Unsendable } from "./halts.ts";
+import { type Pacer, semaphore } from "./pacer.ts";
+import { waitFor } from "./retry-after.ts";
+import { dispatch, type Flight } from "./transport.ts";
+import type { Answer, Call, Client } from "./types.ts";
+import { curl, spell } from "./wire.ts";
+
+const TIMEOUT_MS = 10_000;
+/** A write in flight at a stop gets this long to land, so that its undoing comes after it. */
+const WRITE_GRACE_MS = 2_000;
+const USUAL_HEADERS = {
+  "user-agent": `mustdeny/${VERSION}`,
+  accept: "application/json, */*;q=0.8",
+};
+
+export interface ClientOptions {
+  url: string;
+  dispatcher: Dispatcher;
+  signIn: SignIn;
+  pacer: Pacer;
+  ceilings: Ceilings;
+  timeoutMs?: number;
+  /** How many of `ceilings.requests` are kept back for restoring. */
+  reserve: number;
+  /** Whether the config allows this write. */
+  mayWrite(operation: Operation): boolean;
+  signal: AbortSignal;
+}
+
+/** Whether a call carries a token that the target should accept. */
+export function isValid({ credential }: Call): boolean {
+  return (
+    typeof credential === "object" &&
+    "account" in credential &&
+    !/^(revoked|expired)$/.test(credential.token)
+  );
+}
+
+export function createClient(options: ClientOptions): Client & { sent(): number } {
+  const { url, signIn, pacer, ceilings, reserve, timeoutMs = TIMEOUT_MS } = options;
+  const { origin, pathname } = new URL(url);
+  const base = pathname.replace(/\/$/, "");
+  const stopping = new AbortController();
+  const { signal } = stopping;
+  const slot = semaphore(ceilings.concurrency);
+  const listeners: Parameters<Client["onAnswer"]>[0][] = [];
+  const flights = new Map<Flight, Call>();
+  const neverYields = new Set<Operation>();
+  let sent = 0;
+  setMaxListeners(0, signal);
+
+  function stop(reason: string): void {
+    stopping.abort(reason);
+    for (const [flight, call] of flights) {
+      const abandon = () => flight.abandon("no answer before the run was stopped");
+      if (call.restoring) continue;
+      if (isWrite(call.operation)) setTimeout(abandon, WRITE_GRACE_MS).unref();
+      else abandon();
+    }
+  }
+  const interrupt = () => stop("It was interrupted.");
+  if (options.signal.aborted) interrupt();
+  options.signal.addEventListener("abort", interrupt, { once: true });
+
+  function confine(call: Call): void {
+    if (!isRendered(call.values)) {
+      throw new Unsendable({ reason: "its ids come from no fixture and not from the config" });
+    }
+    if (isWrite(call.operation) && !call.preflight && !options.mayWrite(call.operation)) {
+      throw new Unsendable({ reason: "a write that the config does not allow" });
+    }
+  }
+
+  function spend({ restoring }: Call): void {
+    if (sent >= ceilings.requests - (restoring ? 0 : reserve)) {
+      stop(`It reached the ceiling of ${count(ceilings.requests, "request")} (ceilings.requests).`);
+      throw new Stopped();
+    }
+    if (signal.aborted && !restoring) throw new Stopped();
+    sent += 1;
+  }
+
+  async function attachment({ credential, operation }: Call) {
+    if (credential !== "anonymous" && "account" in credential) {
+      return signIn.credentials(credential.account, credential.token, operation);
+    }
+    const token = credential === "anonymous" ? undefined : credential.literal;
+    return { token: "", ...(await signIn.literal(token, operation)) };
+  }
+
+  async function sendOnce(call: Call): Promise<{ answer: Answer; token: string }> {
+    const { method, path, headers, body } = spell(call);
+    const leave = await slot();
+    let done: (() => void) | undefined;
+    try {
+      // Signing in may itself need a permit, so it comes before this request takes one.
+      const attached = await attachment(call).catch(messageOf);
+      if (typeof attached === "string") {
+        const problem = `no request: ${attached}`;
+        return { token: "", answer: { status: 0, headers: {}, text: "", bytes: 0, problem } };
+      }
+      done = await pacer.admit(call.restoring ? undefined : signal);
+      spend(call);
+      const query = new URLSearchParams(attached.query).toString();
+      const all: Record<string, string> = { ...USUAL_HEADERS, ...headers, ...attached.headers };
+      if (headers.cookie && attached.headers.cookie) all.cookie += `; ${headers.cookie}`;
+      const target = base + path + (query && (path.includes("?") ? "&" : "?") + query);
+      const request = { origin, path: target, method, headers: all, body };
+      const flight = dispatch(options.dispatcher, request, timeoutMs);
+      flights.set(flight, call);
+      const answer = await flight.answer;
+      flights.delete(flight);
+      const cut = signal.aborted && answer.problem && !call.restoring;
+      if (cut && !isWrite(call.operation)) throw new Stopped();
+      if (!cut) for (const listener of listeners) listener(call, answer);
+      return { answer, token: attached.token };
+    } finally {
+      done?.();
+      leave();
+    }
+  }
+
+  async function send(call: Call): Promise<Answer> {
+    confine(call);
+    const { credential, operation } = call;
+    let renewed = !isValid(call);
+    for (let tries = 1; ; tries += 1) {
+      const { answer, token } = await sendOnce(call);
+      if (
+        answer.status === 401 &&
+        !renewed &&
+        typeof credential === "object" &&
+        "account" in credential
+      ) {
+        renewed = true;
+        if (await signIn.renew(credential.account, credential.token, token)) continue;
+      }
+      if (answer.status !== 429 || call.keep429) return answer;
+      const ms = neverYields.has(operation) && !call.restoring ? undefined : waitFor(answer, tries);
+      if (ms === undefined) {
+        neverYields.add(operation);
+        return answer;
+      }
+      pacer.pause(ms);
+    }
+  }
+
+  return {
+    send,
+    stop,
+    signal,
+    sent: () => sent,
+    remaining: () => Math.max(0, ceilings.requests - reserve - sent),
+    reproduce: (call) => curl(call, url, signIn),
+    onAnswer: (listener) => listeners.push(listener),
+  };
+}

@@ -1,0 +1,74 @@
+import type { Dispatcher } from "undici";
+import { messageOf } from "../../core/errors.ts";
+import { formatBytes } from "../../core/words.ts";
+import type { Answer } from "./types.ts";
+
+const MAX_ANSWER_BYTES = 8 * 1024 * 1024;
+
+const REASONS: Record<string, string> = {
+  ECONNREFUSED: "the connection was refused",
+  ECONNRESET: "the connection was reset",
+  ENOTFOUND: "the host name is unknown",
+  UND_ERR_SOCKET: "the connection was closed",
+};
+
+export interface Flight {
+  answer: Promise<Answer>;
+  abandon(problem: string): void;
+}
+
+/**
+ * Sends one request with its path exactly as given. undici's lowest level follows no redirect,
+ * keeps no cookie and rewrites no `..`.
+ */
+export function dispatch(
+  dispatcher: Dispatcher,
+  request: Dispatcher.DispatchOptions,
+  timeoutMs: number,
+): Flight {
+  const answer: Answer = { status: 0, headers: {}, text: "", bytes: 0 };
+  const chunks: Buffer[] = [];
+  let controller: Dispatcher.DispatchController | undefined;
+  let resolve: ((answer: Answer) => void) | undefined;
+  const promise = new Promise<Answer>((settle) => {
+    resolve = settle;
+  });
+
+  function finish(problem?: string): void {
+    clearTimeout(timer);
+    resolve?.({ ...answer, text: Buffer.concat(chunks).toString(), problem });
+    resolve = undefined;
+  }
+  function abandon(problem: string): void {
+    finish(problem);
+    controller?.abort(new Error(problem));
+  }
+  const timer = setTimeout(() => {
+    abandon(`${answer.status ? "no end to the body" : "no answer"} within ${timeoutMs / 1000} s`);
+  }, timeoutMs);
+
+  dispatcher.dispatch(request, {
+    onRequestStart(started) {
+      controller = started;
+      if (!resolve) started.abort(new Error("abandoned"));
+    },
+    onResponseStart(_, status, headers) {
+      if (status < 200) return;
+      answer.status = status;
+      for (const [name, value = ""] of Object.entries(headers)) {
+        answer.headers[name] = typeof value === "string" ? value : value.join(", ");
+      }
+    },
+    onResponseData(_, chunk) {
+      answer.bytes += chunk.length;
+      if (answer.bytes <= MAX_ANSWER_BYTES) chunks.push(chunk);
+      else abandon(`a body past the limit of ${formatBytes(MAX_ANSWER_BYTES)}`);
+    },
+    onResponseEnd: () => finish(),
+    onResponseError(_, error: NodeJS.ErrnoException) {
+      const reason = REASONS[error.code ?? ""] ?? (messageOf(error).split("\n")[0] || error.code);
+      finish(answer.status ? reason : `no answer: ${reason}`);
+    },
+  });
+  return { answer: promise, abandon };
+}

@@ -1,0 +1,102 @@
+import pMap from "p-map";
+import { groupBy } from "../../core/collections.ts";
+import type { GuardsEvidence } from "../../core/evidence/guards.ts";
+import type { Gap, Result } from "../../core/run.ts";
+import { Stopped, Unsendable } from "../client/halts.ts";
+import { PHASES, type Told } from "../probes/probe.ts";
+import { isWrite } from "../requests/methods.ts";
+import { resultId, type Scheduled } from "./schedule.ts";
+import type { OpenSession } from "./session.ts";
+
+export interface Executed {
+  results: Result<GuardsEvidence>[];
+  gaps: Gap[];
+}
+
+export const NOT_REACHED = "the run stopped before it";
+
+/** Runs each phase in turn. An operation's tasks follow one another, and so share its controls. */
+export async function execute(session: OpenSession, tasks: Scheduled[]): Promise<Executed> {
+  const { api, client, context, rules } = session;
+  const operations = new Map(api.operations.map((operation) => [operation.target, operation]));
+  const told = new Map<Scheduled, (Told & { time: string })[]>();
+
+  async function outcomeOf(task: Scheduled): Promise<Told | Told[]> {
+    try {
+      if (client.signal.aborted && task.phase !== "last") throw new Stopped();
+      return await task.run(session);
+    } catch (error) {
+      if (error instanceof Unsendable) return error.missing;
+      if (error instanceof Stopped || client.signal.aborted) return { reason: NOT_REACHED };
+      throw error;
+    }
+  }
+
+  async function runGroup([target, group]: [string, Scheduled[]]): Promise<void> {
+    for (const task of group) {
+      const outcomes = [await outcomeOf(task)].flat();
+      const time = new Date().toISOString();
+      told.set(
+        task,
+        outcomes.map((outcome) => ({ ...outcome, time })),
+      );
+      context.progress({ phase: "probing", done: told.size, total: tasks.length });
+    }
+    const operation = operations.get(target);
+    if (operation && !isWrite(operation)) session.forget(operation);
+  }
+
+  const phaseOf = ({ phase, target }: Scheduled) => {
+    const operation = operations.get(target);
+    return phase ?? (operation && isWrite(operation) ? "writes" : "reads");
+  };
+  const byPhase = groupBy(tasks, phaseOf);
+  for (const phase of PHASES) {
+    const inPhase = byPhase.get(phase) ?? [];
+    const groups =
+      phase === "late"
+        ? inPhase.map((task): [string, Scheduled[]] => [task.target, [task]])
+        : [...groupBy(inPhase, ({ target }) => target)];
+    // What a delete removes for good, such as an owned object, the other writes still need.
+    groups.sort(([a], [b]) => Number(a.startsWith("DELETE")) - Number(b.startsWith("DELETE")));
+    const overlap =
+      phase === "reads"
+        ? rules.ceilings.concurrency
+        : phase === "late"
+          ? Number.POSITIVE_INFINITY
+          : 1;
+    await pMap(groups, runGroup, { concurrency: overlap });
+  }
+
+  const executed: Executed = { results: [], gaps: [] };
+  for (const task of tasks) {
+    const probe = task.probe.name;
+    const reasons = new Set<string>();
+    for (const { target = task.target, time, ...outcome } of told.get(task) ?? []) {
+      if ("reason" in outcome) {
+        if (!reasons.has(target + outcome.reason))
+          executed.gaps.push({ target, probe, ...outcome });
+        reasons.add(target + outcome.reason);
+        continue;
+      }
+      const { verdict, expected, actual, evidence } = outcome;
+      const operation = operations.get(target);
+      executed.results.push({
+        id: resultId(probe, target),
+        probe,
+        target,
+        verdict,
+        class: outcome.class ?? (verdict === "fail" ? "guard_open" : undefined),
+        expected,
+        actual,
+        // Finding a line indexes the whole document, which a clean run never needs.
+        evidence: {
+          location: operation && verdict !== "pass" ? api.locate(operation) : undefined,
+          time,
+          ...evidence,
+        },
+      });
+    }
+  }
+  return executed;
+}

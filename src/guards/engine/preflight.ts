@@ -1,0 +1,217 @@
+import { MustdenyError, throwAll } from "../../core/errors.ts";
+import type { AccountName } from "../../core/evidence/guards.ts";
+import { describeAnswer, succeeded } from "../client/answer.ts";
+import { Unsendable } from "../client/halts.ts";
+import type { Answer, Credential } from "../client/types.ts";
+import { ACCOUNTS } from "../fixtures/fixtures.ts";
+import { look } from "../fixtures/look.ts";
+import { needsOf } from "../probes/scopes.ts";
+import { parseJson } from "../recognise/json.ts";
+import type { Recipe } from "../requests/recipe.ts";
+import { sameCaller, sameOwner, WHO_AM_I } from "./identity.ts";
+import type { OpenSession } from "./session.ts";
+
+/** How many operations are tried before a token is given up on. */
+const MAX_TRIES = 4;
+
+function refuse({ context }: OpenSession, key: string[], message: string, hint?: string): never {
+  const location = context.project.file ? context.project.locate(["guards", ...key]) : undefined;
+  throw new MustdenyError("target", message, { location, hint });
+}
+
+function deadToken(session: OpenSession, account: AccountName, token: string, how: string): never {
+  const key = ["accounts", account, "tokens", token];
+  return refuse(
+    session,
+    key,
+    `${key.join(".")} does not work: ${how}.`,
+    "Check the token, and that `auth` says how this API takes one.",
+  );
+}
+
+function oneAccount(session: OpenSession, how: string): never {
+  return refuse(
+    session,
+    ["accounts", "b"],
+    `A and B are the same account: ${how}.`,
+    "Give each the tokens of its own probe account.",
+  );
+}
+
+/** Resolves every secret, so that one that is unset costs no request. */
+export async function checkSecrets(session: OpenSession): Promise<void> {
+  const problems: MustdenyError[] = [];
+  for (const account of ACCOUNTS) {
+    for (const [name, source] of Object.entries(session.config.accounts?.[account].tokens ?? {})) {
+      if (typeof source !== "string" && !("username" in source)) continue;
+      await session.signIn.credentials(account, name).catch((error) => {
+        if (!(error instanceof MustdenyError)) throw error;
+        problems.push(error);
+      });
+    }
+  }
+  throwAll(problems);
+}
+
+/** The reads that can be sent before any fixture exists, those likeliest to need a token first. */
+function firstReads(session: OpenSession): Recipe[] {
+  const limited = (session.config.rateLimits ?? []).map(({ operation }) => operation);
+  const own = new Set(
+    session.resources.flatMap((resource) => {
+      const { read, lists } = session.shelf.place(resource, "a").blueprint;
+      return [read, lists[0]].map((recipe) => recipe?.operation);
+    }),
+  );
+  const rank = ({ operation }: Recipe) => {
+    const open =
+      operation.security?.some((each) => Object.keys(each).length === 0) ||
+      operation.security?.length === 0;
+    if (open || limited.includes(operation.target)) return 4;
+    if (WHO_AM_I.test(operation.path)) return operation.path.includes("{") ? 2 : 0;
+    return own.has(operation) ? 1 : operation.security ? 2 : 3;
+  };
+  return session.api.operations
+    .filter(({ method }) => method === "GET")
+    .map((operation) => session.recipe(operation))
+    .filter((recipe) => "role" in recipe)
+    .filter(({ path, fields }) => [...path, ...fields].every(({ resource }) => resource.owned?.b))
+    .map((recipe) => ({ recipe, rank: rank(recipe) }))
+    .sort((a, b) => a.rank - b.rank)
+    .filter((each, _, [best]) => each.rank < 3 || each.rank === best?.rank)
+    .slice(0, MAX_TRIES)
+    .map(({ recipe }) => recipe);
+}
+
+async function tryReads(
+  session: OpenSession,
+  reads: Recipe[],
+  owner: AccountName,
+  credential: Credential,
+) {
+  const tried: { recipe: Recipe; answer: Answer; how: string }[] = [];
+  for (const recipe of reads) {
+    try {
+      const { answer } = await session.attempt(recipe, { owner, credential });
+      tried.push({
+        recipe,
+        answer,
+        how: `${recipe.operation.target} gave ${describeAnswer(answer)}`,
+      });
+      if (succeeded(answer)) break;
+    } catch (error) {
+      if (!(error instanceof Unsendable)) throw error;
+    }
+  }
+  const worked = tried.find(({ answer }) => succeeded(answer));
+  return {
+    tried,
+    worked,
+    refused: worked ? undefined : tried.find(({ answer }) => answer.status === 401),
+  };
+}
+
+/** Some APIs answer 403 to a dead token, and its 403s would then pass for a scope's. */
+async function checkNarrowToken(
+  session: OpenSession,
+  reads: Recipe[],
+  account: AccountName,
+  token: "read" | "none",
+) {
+  const { tried, worked, refused } = await tryReads(session, reads, account, { account, token });
+  if (refused && (token === "read" || !needsOf(session, refused.recipe.operation))) {
+    deadToken(session, account, token, refused.how);
+  }
+  const [first] = tried;
+  if (worked || first?.answer.status !== 403) return;
+  const credential = { literal: "mustdeny-not-a-token" };
+  const { answer } = await session.attempt(first.recipe, { owner: account, credential });
+  if (answer.status === 403 && answer.text === first.answer.text) {
+    session.doubts.set(
+      `${account}.${token}`,
+      `the ${token} token is answered just as a made-up one is`,
+    );
+  }
+}
+
+/** Checks that the target answers and that the tokens work. Returns whether A and B are known to differ. */
+export async function checkAccess(session: OpenSession): Promise<boolean> {
+  const [a, b] = await Promise.all(
+    ACCOUNTS.map((account) => session.signIn.credentials(account, "full")),
+  );
+  if (a?.token === b?.token) oneAccount(session, "their full tokens are equal");
+  const reads = firstReads(session);
+  const selves: unknown[] = [];
+  for (const account of ACCOUNTS) {
+    const { tried, worked, refused } = await tryReads(session, reads, account, {
+      account,
+      token: "full",
+    });
+    const all = (status: number) =>
+      tried.length > 0 && tried.every(({ answer }) => answer.status === status);
+    if (all(0))
+      refuse(session, ["url"], `Cannot reach ${session.url}: ${tried[0]?.answer.problem}.`);
+    const dead = refused ?? (all(403) ? tried[0] : undefined);
+    if (dead) deadToken(session, account, "full", dead.how);
+    if (!worked) continue;
+    const { path } = worked.recipe.operation;
+    if (WHO_AM_I.test(path) && !path.includes("{")) selves.push(parseJson(worked.answer.text));
+    for (const token of ["read", "none"] as const) {
+      if (!session.config.accounts?.[account].tokens[token]) continue;
+      await checkNarrowToken(session, reads.slice(reads.indexOf(worked.recipe)), account, token);
+    }
+  }
+  const same = sameCaller(selves[0], selves[1]);
+  if (same) oneAccount(session, `${reads[0]?.operation.target} names the same caller for both`);
+  return same === false;
+}
+
+/** Finds or makes the fixtures. A 401 there is a token that does not work. */
+export async function prepareFixtures(session: OpenSession): Promise<void> {
+  let answered = false;
+  session.client.onAnswer((_, { status }) => {
+    answered ||= status > 0;
+  });
+  const first = session.client.sent() === 0;
+  await session.fixtures.prepare(
+    session.context.progress,
+    ({ account, resource, problem }, status) => {
+      if (status === 401)
+        deadToken(
+          session,
+          account,
+          "full",
+          `${resource.fixture?.create ?? `GET ${resource.slot?.path}`} gave 401`,
+        );
+      if (status === 0 && first && !answered)
+        refuse(session, ["url"], `Cannot reach ${session.url}: ${problem}.`);
+    },
+  );
+}
+
+/** With no "who am I" to ask: A sees B's objects, and they name the same owner as its own do. */
+export async function checkOwners(session: OpenSession): Promise<void> {
+  const { shelf } = session;
+  const resource = session.resources.find(
+    (each) => !each.shared && ACCOUNTS.every((account) => session.fixtures.get(each, account)),
+  );
+  if (!resource || (await session.fixtures.clashes(resource))) return;
+  try {
+    const [a, b] = [shelf.place(resource, "a"), shelf.place(resource, "b")];
+    const [ours, theirs] = [await look(shelf, a), await look(shelf, b)];
+    if (
+      ours.state !== "present" ||
+      theirs.state !== "present" ||
+      !sameOwner(ours.data, theirs.data)
+    )
+      return;
+    const crossed = await look(
+      shelf,
+      { ...a, instance: b.instance },
+      b.blueprint.read && { owner: "b" },
+    );
+    if (crossed.state === "present")
+      oneAccount(session, "each sees the other's objects, which name one owner");
+  } catch (error) {
+    if (!(error instanceof Unsendable)) throw error;
+  }
+}

@@ -1,0 +1,59 @@
+import type { Coverage, Gap } from "../../core/run.ts";
+import type { PlanContext } from "../../project/kind.ts";
+import type { Api } from "../openapi/model.ts";
+import { PROBES } from "../probes/index.ts";
+import type { Probe, Survey, Task } from "../probes/probe.ts";
+
+export interface Scheduled extends Task {
+  probe: Probe;
+}
+
+export interface Schedule {
+  tasks: Scheduled[];
+  gaps: Gap[];
+  /** Whether `--only` left out a cross-account probe. */
+  crossLeftOut: boolean;
+}
+
+export function resultId(probe: string, target: string): string {
+  return `${probe}:${target}`;
+}
+
+export function isCrossAccount(probe: string): boolean {
+  return probe.startsWith("cross_account");
+}
+
+export function drawSchedule(survey: Survey, context: PlanContext): Schedule {
+  const schedule: Schedule = { tasks: [], gaps: [], crossLeftOut: false };
+  for (const probe of PROBES) {
+    const { name } = probe;
+    for (const item of probe.plan(survey)) {
+      const { target } = item;
+      if (!context.selects(name, target, resultId(name, target))) {
+        schedule.crossLeftOut ||= isCrossAccount(name);
+      } else if ("run" in item) schedule.tasks.push({ ...item, probe });
+      else schedule.gaps.push({ target, probe: name, reason: item.reason, hint: item.hint });
+    }
+  }
+  return schedule;
+}
+
+/** Every operation is either probed or has a gap that says why not. */
+export function coverageOf(
+  api: Api,
+  probed: { target: string }[],
+  found: Gap[],
+  narrowed: boolean,
+): Coverage {
+  const reached = new Set(probed.map(({ target }) => target));
+  const explained = new Set(found.map(({ target }) => target));
+  const reason = narrowed ? "left out by --only" : "no probe applies to it";
+  const silent = api.operations
+    .filter(({ target }) => !reached.has(target) && !explained.has(target))
+    .map(({ target }) => ({ target, reason }));
+  return {
+    total: api.operations.length + api.broken.length,
+    probed: api.operations.filter(({ target }) => reached.has(target)).length,
+    gaps: [...api.broken, ...found, ...silent],
+  };
+}

@@ -1,0 +1,135 @@
+import type { Dispatcher } from "undici";
+import type { AccountName } from "../../core/evidence/guards.ts";
+import type { RunContext } from "../../project/kind.ts";
+import { createSignIn } from "../auth/sign-in.ts";
+import type { TlsOptions } from "../auth/tls-options.ts";
+import { createClient } from "../client/client.ts";
+import { createPacer } from "../client/pacer.ts";
+import type { Answer } from "../client/types.ts";
+import type { RunConfig } from "../config.ts";
+import { drawBlueprint } from "../fixtures/blueprint.ts";
+import { isMarked } from "../fixtures/ensure.ts";
+import { type Keeper, keepFixtures } from "../fixtures/fixtures.ts";
+import { seedOf } from "../fixtures/instance.ts";
+import { openLedger } from "../fixtures/ledger.ts";
+import { createShelf, type Shelf } from "../fixtures/shelf.ts";
+import { tryWrite } from "../fixtures/trial.ts";
+import type { Operation } from "../openapi/model.ts";
+import type { Attempt, Session, Variation } from "../probes/probe.ts";
+import type { Recipe } from "../requests/recipe.ts";
+import { shapeOf } from "../requests/slots.ts";
+import type { Groundwork } from "./survey.ts";
+
+/** A session, with the parts that only the engine touches. */
+export interface OpenSession extends Session {
+  client: ReturnType<typeof createClient>;
+  fixtures: Keeper;
+  shelf: Shelf;
+  /** Lets go of the answers that were kept as controls for an operation. */
+  forget(operation: Operation): void;
+}
+
+export async function openSession(
+  context: RunContext,
+  groundwork: Groundwork,
+  access: { config: RunConfig; dispatcher: Dispatcher; tls: TlsOptions },
+): Promise<OpenSession> {
+  const { survey, recipes, routes, api } = groundwork;
+  const { config, dispatcher, tls } = access;
+  const { url } = config;
+  const { ceilings } = survey.rules;
+  const pacer = createPacer(ceilings.requestsPerSecond);
+  const pace = async () => (await pacer.admit())();
+  const signIn = createSignIn({ config, schemes: api.schemes, context, dispatcher, pace });
+  const declared = recipes.resources.filter(({ fixture }) => fixture).length;
+  const client = createClient({
+    url,
+    dispatcher,
+    signIn,
+    pacer,
+    ceilings,
+    timeoutMs: config.timeout,
+    reserve: Math.min(Math.floor(ceilings.requests / 4), declared * 8),
+    mayWrite: recipes.mayWrite,
+    signal: context.signal,
+  });
+  const drawing = { routes, recipes, operations: api.operations };
+  const shelf = createShelf({
+    client,
+    config,
+    ledger: await openLedger(context.state, url),
+    blueprints: new Map(recipes.resources.map((each) => [each, drawBlueprint(each, drawing)])),
+    seed: ({ resource, account }) =>
+      seedOf(account, config.accounts[account].tokens.full, resource.key),
+  });
+  const fixtures = keepFixtures(shelf);
+
+  async function attempt(recipe: Recipe, variation: Variation = {}): Promise<Attempt> {
+    const { role, operation, resource } = recipe;
+    if (role === "read" || variation.preflight) {
+      const call = shelf.call(recipe, variation);
+      const answer = await client.send(call);
+      await variation.inspect?.(answer, (next) => client.send(shelf.call(next)), false);
+      return { call, answer, readBack: {} };
+    }
+    const read = routes.at(shapeOf(operation.path)).find(({ method }) => method === "GET");
+    const beside =
+      role === "action" && read && recipe.path.length > 0 ? recipes.of(read) : undefined;
+    const made = await tryWrite(
+      shelf,
+      recipe,
+      variation,
+      beside && "role" in beside ? beside : undefined,
+    );
+    if (resource && made.readBack.a === "changed") fixtures.forgetClash(resource);
+    if (resource && made.readBack.b === "changed") fixtures.forgetClash(resource);
+    return made;
+  }
+
+  async function sendControl(recipe: Recipe, account: AccountName): Promise<Answer> {
+    const own: Variation = { owner: account, credential: { account, token: "full" } };
+    const place = recipe.resource && shelf.place(recipe.resource, account);
+    const { create, remove } = place?.blueprint ?? {};
+    if (
+      recipe.role === "create" &&
+      place?.instance &&
+      !remove &&
+      recipe === recipes.of(recipe.operation)
+    ) {
+      return { status: 200, headers: {}, text: "", bytes: 0, earlier: true };
+    }
+    // A delete is shown to work on a second copy where there can be one, so the fixture keeps its ids.
+    let answer: Answer | undefined;
+    if (recipe.role === "delete" && create && place && isMarked(place) && place.resource.slot) {
+      const inspect: Variation["inspect"] = async (_, send, created) => {
+        if (created) answer = await send(recipe);
+      };
+      await attempt(create, { ...own, inspect });
+      fixtures.forgetClash(place.resource);
+    }
+    return answer ?? (await attempt(recipe, own)).answer;
+  }
+
+  const controls = new Map<Operation, Map<Recipe, Partial<Record<AccountName, Promise<Answer>>>>>();
+  return {
+    ...survey,
+    context,
+    url,
+    client,
+    signIn,
+    tls,
+    fixtures,
+    shelf,
+    doubts: new Map(),
+    call: shelf.call,
+    attempt,
+    forget: (operation) => controls.delete(operation),
+    control(recipe, account = "a") {
+      const byRecipe = controls.get(recipe.operation) ?? new Map();
+      const sent = byRecipe.get(recipe) ?? {};
+      controls.set(recipe.operation, byRecipe.set(recipe, sent));
+      sent[account] ??= sendControl(recipe, account);
+      return sent[account];
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import { resolve } from "node:path";
+import type { Kind, PlanContext } from "../project/kind.ts";
+import type { Project } from "../project/project.ts";
+import { type GuardsConfig, guardsSection, runSection } from "./config.ts";
+import { coverageOf, drawSchedule, resultId } from "./engine/schedule.ts";
+import { isUrl, layGroundwork, resolvePlace } from "./engine/survey.ts";
+
+/** Each replaces the config's key of the same name. */
+export interface GuardsOptions {
+  /** The OpenAPI document: a URL, or a path from the working folder. */
+  spec?: string;
+  /** The API's whole base URL. */
+  url?: string;
+}
+
+function flagsOf({ spec, url }: GuardsOptions) {
+  return { spec: spec && (isUrl(spec) ? spec : resolve(spec)), url };
+}
+
+function runConfig(project: Project, options: GuardsOptions = {}) {
+  return project.section("guards", runSection, flagsOf(options));
+}
+
+/** Only a document behind a private CA needs a connection of its own. */
+async function dispatcherFor(context: PlanContext, { spec, tls }: GuardsConfig) {
+  if (!tls || !isUrl(spec)) return undefined;
+  const [{ Agent }, { tlsOptions }] = await Promise.all([
+    import("undici"),
+    import("./auth/tls-options.ts"),
+  ]);
+  return new Agent({ connect: await tlsOptions(tls, context) });
+}
+
+export const kind: Kind<GuardsOptions> = {
+  exclusive: true,
+
+  async plan(context, options) {
+    const config = context.project.section("guards", guardsSection, flagsOf(options));
+    const dispatcher = await dispatcherFor(context, config);
+    const { survey, api, warnings } = await layGroundwork(context, config, dispatcher).finally(() =>
+      dispatcher?.destroy(),
+    );
+    const { tasks, gaps } = drawSchedule(survey, context);
+    const listed = tasks.map(({ probe, target }) => ({ probe: probe.name, target }));
+    const probes = [
+      ...new Map(listed.map((each) => [resultId(each.probe, each.target), each])).values(),
+    ];
+    const coverage = coverageOf(api, probes, gaps, context.narrowed);
+    return { probes, coverage, warnings: warnings.length > 0 ? warnings : undefined };
+  },
+
+  async run(context, options) {
+    const config = runConfig(context.project, options);
+    return (await import("./engine/run.ts")).runGuards(context, config);
+  },
+
+  async recover(context) {
+    await (await import("./engine/run.ts")).recoverGuards(context, runConfig(context.project));
+  },
+
+  inputs(project) {
+    const { spec } = project.section("guards", guardsSection);
+    return isUrl(spec) ? [] : [resolvePlace(project, spec)];
+  },
+};

@@ -1,0 +1,96 @@
+import type { AccountName } from "../../core/evidence/guards.ts";
+import { Unsendable } from "../client/halts.ts";
+import { optionalMentions } from "../requests/mentions.ts";
+import type { Recipe } from "../requests/recipe.ts";
+import { lineOf, type Resource } from "../requests/resources.ts";
+import { type Ref, refsOf } from "../requests/template.ts";
+import type { Session, Survey } from "./probe.ts";
+
+/** One way for A to name B's object in a request. */
+export interface Aim {
+  what: string;
+  recipe: Recipe;
+  owner(ref: Ref): AccountName;
+  /** The request is valid without the field that names B's object. */
+  optional?: boolean;
+}
+
+const isKin = (one: Resource, other: Resource) => lineOf(one).has(other) || lineOf(other).has(one);
+
+function pathAims(recipe: Recipe): Aim[] {
+  const chain = [...new Set(recipe.path.map(({ resource }) => resource))].filter(
+    (each) => !each.shared,
+  );
+  return chain.map((first, at) => {
+    const theirs = chain.slice(at);
+    const ours = chain.slice(0, at);
+    // A field that must agree with the path goes with it; any other stays A's, as an attacker's would.
+    const follows = (resource: Resource) =>
+      !ours.includes(resource) && theirs.some((each) => isKin(each, resource));
+    return {
+      what:
+        at === 0
+          ? "B's object in the path"
+          : `B's ${first.nouns[0]} under A's own ${ours.at(-1)?.nouns[0]}`,
+      recipe,
+      owner: ({ resource }) => (follows(resource) ? "b" : "a"),
+    };
+  });
+}
+
+function fieldAim(recipe: Recipe, aimed: Ref, optional?: boolean): Aim {
+  const inBody = refsOf(recipe.values.body).includes(aimed);
+  const inQuery = refsOf(recipe.values.query).includes(aimed);
+  const what = `B's ${aimed.resource.nouns[0]} in ${inBody ? "the body" : inQuery ? "the query" : "a header"}`;
+  return { what, recipe, optional, owner: (ref) => (ref === aimed ? "b" : "a") };
+}
+
+/** Every place where the document lets a caller name an object. */
+export function aimsOf(survey: Survey, recipe: Recipe): Aim[] {
+  const { operation, role, resource: subject } = recipe;
+  const fields = recipe.fields.filter(({ resource }) => !resource.shared && resource !== subject);
+  const aims = [...pathAims(recipe), ...fields.map((ref) => fieldAim(recipe, ref))];
+  if (recipe.path.length === 0 && fields.length > 1) {
+    aims.push({ what: "B's objects in every field", recipe, owner: () => "b" });
+  }
+  for (const field of optionalMentions(recipe, survey.resources)) {
+    const wider = survey.recipe(operation, [field]);
+    if (!("reason" in wider))
+      aims.push(...refsOf(field.value).map((ref) => fieldAim(wider, ref, true)));
+  }
+  // A second object of the same kind may be guarded in another way, as a draft is from a post.
+  const last = role === "read" ? recipe.path.at(-1)?.resource : undefined;
+  for (const other of survey.resources) {
+    if (!last?.slot || other === last || other.slot?.shape !== last.slot.shape) continue;
+    const about = survey.recipeAbout(operation, other);
+    if (!("reason" in about) && about.path.at(-1)?.resource === other)
+      aims.push(...pathAims(about));
+  }
+  return aims;
+}
+
+export function aimedRefs({ recipe, owner }: Aim): Ref[] {
+  return [...recipe.path, ...recipe.fields].filter(
+    (ref) => owner(ref) === "b" && !ref.resource.shared,
+  );
+}
+
+/** Throws `Unsendable` where B's id, as this aim sends it, would name an object of A's own. */
+export async function checkDistinct({ fixtures }: Session, aim: Aim): Promise<void> {
+  const refs = aimedRefs(aim);
+  const outermost = refs.filter(
+    ({ resource }) =>
+      !refs.some((other) => other.resource !== resource && lineOf(resource).has(other.resource)),
+  );
+  for (const resource of new Set(outermost.map((ref) => ref.resource))) {
+    const keys = outermost.filter((ref) => ref.resource === resource).map(({ key }) => key);
+    const [a, b] = [fixtures.get(resource, "a"), fixtures.get(resource, "b")];
+    const equal = keys.every((key) => a?.ids[key] && a.ids[key].text === b?.ids[key]?.text);
+    if (equal || (keys.some((key) => /^\d/.test(key)) && (await fixtures.clashes(resource)))) {
+      throw new Unsendable({
+        reason: `${aim.what} was not tried: A has an object of its own with that id`,
+        hint: resource.fixture ? undefined : "accounts.b.owns: an object whose id A does not use",
+      });
+    }
+  }
+}

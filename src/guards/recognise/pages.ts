@@ -1,0 +1,56 @@
+import { createHash } from "node:crypto";
+import { stringify } from "lossless-json";
+import { describeAnswer, succeeded } from "../client/answer.ts";
+import type { Answer, Call, Client } from "../client/types.ts";
+import { itemsOf, parseJson } from "./json.ts";
+import { nextPage } from "./next-page.ts";
+
+const MAX_PAGES = 200;
+
+export interface Walk {
+  /** The page on which `wanted` was found, else the first. */
+  answer: Answer;
+  found: boolean;
+  pages: number;
+  /** Why the list was not read to its end. */
+  unfinished?: string;
+}
+
+/** Reads a list until `wanted` holds on a page, or there are no more. Any other answer is one page. */
+export async function walkPages(
+  client: Client,
+  start: Call,
+  wanted: (answer: Answer, data: unknown) => boolean,
+): Promise<Walk> {
+  const digests = new Set<string>();
+  let step = { call: start, guessed: false };
+  let first: Answer | undefined;
+  let seen = 0;
+  for (let pages = 1; ; pages += 1) {
+    const { call, guessed } = step;
+    const answer = await client.send(call);
+    const data = parseJson(answer.text);
+    first ??= answer;
+    const end = { answer: first, found: false, pages };
+    if (wanted(answer, data)) return { answer, found: true, pages };
+    if (guessed && [400, 404, 416, 422].includes(answer.status)) return end;
+    if (!succeeded(answer) || answer.problem) {
+      return { ...end, unfinished: `page ${pages} gave ${describeAnswer(answer)}` };
+    }
+
+    const items = itemsOf(data) ?? [];
+    const digest = createHash("sha1")
+      .update(stringify(items) ?? "")
+      .digest("hex");
+    const repeat = items.length > 0 && digests.has(digest);
+    digests.add(digest);
+    if (!repeat) seen += items.length;
+    const next = nextPage({ call, answer, data, seen });
+    if (next === "end") return end;
+    if ("lost" in next) return { ...end, unfinished: next.lost };
+    // One repeat is expected where page 1 turns out to be the first.
+    if (repeat && pages > 2) return next.guessed ? end : { ...end, unfinished: "its pages repeat" };
+    if (pages >= MAX_PAGES) return { ...end, unfinished: `it has more than ${MAX_PAGES} pages` };
+    step = { call: next.call, guessed: next.guessed ?? false };
+  }
+}

@@ -1,0 +1,130 @@
+import type { Answer, Call } from "../client/types.ts";
+import type { Fixtures } from "../fixtures/fixtures.ts";
+import { addressOf, isFirstTry, stemOf } from "../fixtures/instance.ts";
+import { fold, roleIn } from "../requests/names.ts";
+import type { Resource } from "../requests/resources.ts";
+import { nounsOf } from "../requests/slots.ts";
+import { partsOf } from "../requests/template.ts";
+import { type Leaf, leavesOf } from "./json.ts";
+import { isStrong, learn, piecesOf } from "./learn.ts";
+
+/** Whether an answer holds something of B's. */
+export type Recogniser = (answer: Answer, data?: unknown) => boolean;
+
+/** The same request as B on B's object, and as A on A's. */
+export interface Parallel {
+  theirs: Answer;
+  ours: Answer;
+  /** The object has no marker, so a plain word that differs must count too. */
+  unmarked: boolean;
+}
+
+const withoutDigits = (text: string) => text.replace(/\d+/g, "");
+
+function idSwapper(fixtures: Fixtures): (text: string) => string {
+  const swaps = new Map<string, string>();
+  for (const resource of fixtures.resources) {
+    const [a, b] = [fixtures.get(resource, "a"), fixtures.get(resource, "b")];
+    for (const [key, { text }] of Object.entries(b?.ids ?? {})) {
+      const ours = a?.ids[key]?.text;
+      if (!ours || !text) continue;
+      for (const spelt of [
+        String,
+        (id: string) => encodeURIComponent(Buffer.from(id).toString()),
+      ]) {
+        const from = spelt(text).toLowerCase();
+        if (!swaps.has(from)) swaps.set(from, spelt(ours).toLowerCase());
+      }
+    }
+  }
+  const ids = [...swaps.keys()].sort((a, b) => b.length - a.length);
+  const escaped = ids.map((id) => id.replace(/[^\w]/g, "\\$&"));
+  const pattern = new RegExp(`(?<![a-z\\d])(${escaped.join("|")})(?![a-z\\d])`, "g");
+  return (text) => text.replace(pattern, (id) => swaps.get(id) ?? id);
+}
+
+/** B's ids, where they stand as this kind of object's id. A bare number is never one. */
+function idTest(fixtures: Fixtures, resource: Resource, call: Call, sent: string) {
+  const [a, b] = [fixtures.get(resource, "a"), fixtures.get(resource, "b")];
+  const ours = Object.values(a?.ids ?? {}).map(({ text }) => text);
+  const inCollection = resource.nouns.includes(nounsOf(call.operation.path).at(-1) ?? "");
+  // An id that is counted or short may also be that of an object of A's own.
+  const unique =
+    resource.parents.length === 0 && b && isFirstTry(b) && !fixtures.knownClash(resource);
+  return [addressOf(resource, b).at(-1), b?.ids.id?.text].flatMap((id) => {
+    if (!id || !/\p{L}/u.test(id) || ours.includes(id) || sent.includes(id.toLowerCase()))
+      return [];
+    const strong = id.length >= 8 && !ours.map(withoutDigits).includes(withoutDigits(id));
+    if (!strong && !unique) return [];
+    return ({ key, value }: Leaf) => {
+      if (value !== id) return false;
+      const plain = /^(|id|uuid|slug|key|name|ids|data|items|results)$/.test(fold(key));
+      const named =
+        roleIn(key, resource.nouns) !== undefined ||
+        resource.nouns.includes(fold(key).slice(0, -1));
+      return named || (plain && (strong || inCollection));
+    };
+  });
+}
+
+/** An owned object has no marker: it is known by one rare value, or by its id and a value of its own. */
+function ownedTest(fixtures: Fixtures, resource: Resource, asOurs: (text: string) => string) {
+  const [ours, theirs] = [fixtures.firstView(resource, "a"), fixtures.firstView(resource, "b")];
+  if (ours === undefined || theirs === undefined || resource.shared) return [];
+  const values = learn(leavesOf(theirs), leavesOf(ours), String);
+  const strong = new Set(
+    learn(values, leavesOf(ours), asOurs)
+      .filter(isStrong)
+      .map(({ value }) => value),
+  );
+  const id = addressOf(resource, fixtures.get(resource, "b")).at(-1);
+  const weak = new Set(
+    values
+      .filter(({ key, value }) => value !== id && !/status|state|type/i.test(key))
+      .map(({ value }) => value),
+  );
+  const besideId = ({ value, around }: Leaf) =>
+    weak.has(value) && Object.values(around?.record ?? {}).some((each) => String(each) === id);
+  return [
+    (leaf: Leaf, sentId: (id: string) => boolean) =>
+      strong.has(leaf.value) || (!sentId(id ?? "") && besideId(leaf)),
+  ];
+}
+
+/** Knows B's data by markers, distinctive ids and learned values, but by nothing that `call` sent. */
+export function recogniser(fixtures: Fixtures, call: Call, parallel?: Parallel): Recogniser {
+  const values = partsOf(call.values).map((value) => String(value).toLowerCase());
+  const sent = values.join("\n");
+  const sentId = (id: string) => values.includes(id.toLowerCase());
+  const stems = fixtures.resources.flatMap((resource) => {
+    const instance = resource.fixture && fixtures.get(resource, "b");
+    return instance && !sent.includes(stemOf(instance)) ? [stemOf(instance)] : [];
+  });
+  let tests: ((leaf: Leaf, sent: typeof sentId) => boolean)[] | undefined;
+
+  function prepare() {
+    const owned = fixtures.resources.filter((resource) => resource.owned);
+    const asOurs = parallel || owned.length > 0 ? idSwapper(fixtures) : String;
+    const learned = parallel
+      ? learn(piecesOf(parallel.theirs.text), piecesOf(parallel.ours.text), asOurs)
+      : [];
+    const telling = new Set(
+      learned.filter((leaf) => parallel?.unmarked || isStrong(leaf)).map(({ value }) => value),
+    );
+    return [
+      ({ value }: Leaf) => telling.has(value),
+      ...fixtures.resources.flatMap((resource) => idTest(fixtures, resource, call, sent)),
+      ...owned.flatMap((resource) => ownedTest(fixtures, resource, asOurs)),
+    ];
+  }
+
+  return (answer, data) => {
+    const text = answer.text.toLowerCase();
+    if (stems.some((stem) => text.includes(stem))) return true;
+    return piecesOf(answer.text, data).some((leaf) => {
+      if (typeof leaf.value !== "string" || sent.includes(leaf.value.toLowerCase())) return false;
+      tests ??= prepare();
+      return tests.some((test) => test(leaf, sentId));
+    });
+  };
+}

@@ -1,0 +1,112 @@
+import type { Operation } from "../openapi/model.ts";
+import { shortens } from "./declared.ts";
+import { fold, isIdName, roleIn } from "./names.ts";
+import { type Ground, lineOf, type Resource } from "./resources.ts";
+import { flatten, isNumeric } from "./schemas.ts";
+import { collectionOf, type Slot } from "./slots.ts";
+import { Ref } from "./template.ts";
+
+/** Which objects a request is about. It steers each further choice between two of a kind. */
+export type Preferred = Set<Resource>;
+
+/** The id of a resource that a parameter or field asks for, noted so that it gets collected. */
+export function refTo(resource: Resource, name: string, schema?: unknown): Ref {
+  const { type } = flatten(schema);
+  const roleOf = (text: string) =>
+    isIdName(text) ? "id" : (roleIn(text, resource.nouns) ?? fold(text));
+  const lastKey = `${(resource.slot?.names.length ?? 0) - 1}`;
+  const address = resource.wants.get(lastKey);
+  const role = roleOf(name);
+  const needsNumber = isNumeric(schema) && address?.type === "string";
+  if (address && (role === roleOf(address.name) || (role === "" && !needsNumber))) {
+    return new Ref(resource, lastKey, type);
+  }
+  const key = role || "id";
+  if (!resource.wants.has(key)) resource.wants.set(key, { name: role ? name : "id", type });
+  return new Ref(resource, key, type);
+}
+
+function choose(candidates: Resource[], preferred: Preferred): Resource | undefined {
+  const complete = ({ owned }: Resource) => !owned || (owned.a && owned.b);
+  return (
+    candidates.find((each) => preferred.has(each)) ?? candidates.find(complete) ?? candidates[0]
+  );
+}
+
+/** The resource that a name such as `projectId` stands for. Two kinds with one name match none. */
+export function resourceNamed(name: string, resources: Resource[], preferred: Preferred) {
+  const named = resources.filter(({ nouns }) => roleIn(name, nouns) !== undefined);
+  const given = named.find(
+    ({ fixture }) => fixture?.name && roleIn(name, [fold(fixture.name)]) !== undefined,
+  );
+  const related = named.filter((each) => [...lineOf(each)].some((one) => preferred.has(one)));
+  const pool = related.length > 0 ? related : named;
+  const kinds = new Set(pool.map(({ slot, key }) => slot?.shape ?? key));
+  return given ?? (kinds.size === 1 ? choose(pool, preferred) : pool.find((r) => preferred.has(r)));
+}
+
+function answerAt({ routes }: Ground, slot: Slot | undefined) {
+  const schema = routes.at(slot?.shape ?? "").find(({ method }) => method === "GET")?.response;
+  const fields = Object.keys(flatten(schema).properties);
+  return fields.length > 0 ? fields.sort().join() : undefined;
+}
+
+/**
+ * Whether a slot on another route holds the same kind of object. Two collections with one name
+ * may number different things, and an id of one would then be a guess in the other.
+ */
+function sameKind(ground: Ground, slot: Slot, resource: Resource): boolean {
+  if (!resource.slot || !resource.nouns.includes(slot.nouns.at(-1) ?? "")) return false;
+  if (slot.names.length !== resource.slot.names.length) return false;
+  const [here, there] = [answerAt(ground, slot), answerAt(ground, resource.slot)];
+  if (here && there && here !== there) return false;
+  const creates = ground.routes.at(collectionOf(slot)).some(({ method }) => method === "POST");
+  return !creates || (here !== undefined && here === there && isShorter(slot, resource));
+}
+
+function isShorter(slot: Slot, { fixture, slot: own }: Resource): boolean {
+  return shortens(slot, fixture?.operation.path ?? own?.path ?? "");
+}
+
+export interface Bound {
+  resource: Resource;
+  /** The slot is the object's own address, and no mere mention of it on another route. */
+  direct: boolean;
+  refs: Ref[];
+}
+
+/** The object that a slot names: by its path first, since `{id}` means nothing alone. */
+export function bindSlot(
+  ground: Ground,
+  resources: Resource[],
+  { operation, slot, preferred }: { operation: Operation; slot: Slot; preferred: Preferred },
+): Bound | undefined {
+  const schemaOf = (name: string) => operation.parameters.find((p) => p.name === name)?.schema;
+  const last = slot.names.at(-1) ?? "";
+  const byPosition = (resource: Resource, direct: boolean): Bound => {
+    const refs = slot.names.map((_, at) => new Ref(resource, `${at}`));
+    return { resource, direct, refs };
+  };
+  const byName = (resource: Resource, direct: boolean): Bound =>
+    slot.names.length > 1
+      ? byPosition(resource, direct)
+      : { resource, direct, refs: [refTo(resource, last, schemaOf(last))] };
+
+  const exact = choose(
+    resources.filter((each) => each.slot?.shape === slot.shape),
+    preferred,
+  );
+  if (exact) return byPosition(exact, true);
+
+  const kin = resources.filter((each) => sameKind(ground, slot, each));
+  const shorter = choose(
+    kin.filter((each) => isShorter(slot, each)),
+    preferred,
+  );
+  if (shorter) return byName(shorter, true);
+
+  const named = resourceNamed(last, resources, preferred);
+  if (!named || (named.slot?.names.length ?? 1) !== slot.names.length) return undefined;
+  const homonym = named.nouns.includes(slot.nouns.at(-1) ?? "") && !kin.includes(named);
+  return homonym ? undefined : byName(named, false);
+}

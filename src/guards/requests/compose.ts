@@ -1,0 +1,155 @@
+import { matcher } from "../../project/patterns.ts";
+import type { KeyPath } from "../../project/source.ts";
+import type { Operation } from "../openapi/model.ts";
+import type { Missing } from "../probes/probe.ts";
+import { type Bound, bindSlot, type Preferred, refTo, resourceNamed } from "./bind.ts";
+import { fill, type Sources } from "./fill.ts";
+import { lackOfObject, lackOfValue } from "./hints.ts";
+import { isWrite } from "./methods.ts";
+import { isIdName, roleIn } from "./names.ts";
+import { accountValue, readPlaceholders } from "./placeholders.ts";
+import { type Field, type Recipe, withFields } from "./recipe.ts";
+import { type Ground, lineOf, type Resource } from "./resources.ts";
+import { choicesOf, flatten } from "./schemas.ts";
+import { endsAt, shapeOf } from "./slots.ts";
+import { isPlain, MARKER, refsOf } from "./template.ts";
+import { updateBody } from "./update-body.ts";
+
+/** What every marker starts with, so a search for it finds fixtures and echoes none. */
+export const MARKER_PREFIX = "mdny";
+export const SEARCH_NAME = /^(q|query|search|term|text|keywords?)$/i;
+
+export interface Order {
+  operation: Operation;
+  /** The fixture that this request makes. */
+  creates?: Resource;
+  /** The object that it is about, where there are two of a kind. */
+  about?: Resource;
+  fields?: Field[];
+}
+
+export interface Catalog extends Ground {
+  resources: Resource[];
+  /** The body with which a fixture is made. */
+  bodyOf(resource: Resource): unknown;
+}
+
+/** What the config gives for an operation. A later entry wins, and a fixture's own wins over all. */
+function givenFor({ config }: Catalog, { operation, creates }: Order) {
+  const entries = (config.requests ?? [])
+    .map((entry, index) => ({ ...entry, key: ["requests", index] as KeyPath }))
+    .filter((entry) => matcher(entry.operation)(operation.target));
+  const own = creates?.fixture && { ...creates.fixture, key: ["fixtures", creates.fixture.index] };
+  return own ? [...entries, own] : entries;
+}
+
+function roleOf(catalog: Catalog, { operation, creates }: Order, last: Bound | undefined) {
+  const { method, path, operationId, summary } = operation;
+  if (!isWrite(operation)) return { role: "read" as const };
+  if (creates) return { role: "create" as const, resource: creates };
+  const unnamed = catalog.resources.find(
+    ({ slot, fixture }) =>
+      !slot &&
+      fixture?.operation.method === "PUT" &&
+      shapeOf(fixture.operation.path) === shapeOf(path),
+  );
+  const resource = unnamed ?? (last?.direct ? last.resource : undefined);
+  const updates = method === "POST" && /update|edit|modify/i.test(`${operationId} ${summary}`);
+  if (resource && method === "DELETE") return { role: "delete" as const, resource };
+  if (resource && (updates || /^P(UT|ATCH)$/.test(method)))
+    return { role: "update" as const, resource };
+  return { role: "action" as const };
+}
+
+/** Works out a request's values, or the first that is missing. */
+export function compose(catalog: Catalog, order: Order): Recipe | Missing {
+  const { operation, creates, about } = order;
+  const resources = catalog.resources.filter((each) => each !== creates);
+  const preferred: Preferred = about ? lineOf(about) : new Set();
+  const prefer = (template: unknown) => {
+    for (const { resource } of refsOf(template)) lineOf(resource, preferred);
+    return template;
+  };
+  const read = (value: unknown, key: KeyPath) =>
+    prefer(readPlaceholders(catalog, resources, { value, key, preferred }));
+  const entries = givenFor(catalog, order);
+  const given = (name: string, place: string) => {
+    const field = order.fields?.find((each) => each.in === place && each.path[0] === name);
+    const entry = entries.findLast(({ params }) => name in params);
+    return field?.value ?? (entry && read(entry.params[name], [...entry.key, "params", name]));
+  };
+
+  // The innermost slot goes first, since it decides which parents are meant.
+  const path: Record<string, unknown> = {};
+  const slots = catalog.routes.slots(operation.path);
+  let last: Bound | undefined;
+  for (const slot of slots.toReversed()) {
+    const own = creates !== undefined && slot.shape === creates.slot?.shape;
+    const open = slot.names.some((name) => given(name, "path") === undefined);
+    const itsOwn = about?.slot?.shape === slot.shape;
+    const bound =
+      (open || itsOwn) && !own
+        ? bindSlot(catalog, resources, { operation, slot, preferred })
+        : undefined;
+    if (endsAt(operation.path, slot)) last = bound;
+    for (const [at, name] of slot.names.entries()) {
+      const schema = flatten(operation.parameters.find((each) => each.name === name)?.schema);
+      const fallback = own ? MARKER : (accountValue(catalog, name) ?? choicesOf(schema)[0]);
+      path[name] = prefer(bound?.refs[at] ?? given(name, "path") ?? fallback);
+      if (path[name] === undefined) return lackOfObject(catalog, operation, slot, name);
+    }
+  }
+
+  const { role, resource } = roleOf(catalog, order, last);
+  const lacking: string[] = [];
+  const sources: Sources = {
+    url: catalog.config.ssrf?.control,
+    lacking: (name) => lacking.push(name),
+    known(name, schema) {
+      const itself = creates && (/^(id|slug|handle)$/.test(name) || roleIn(name, creates.nouns));
+      if (itself && schema.type === "string" && !schema.format) return MARKER;
+      const named = resourceNamed(name, resources, preferred);
+      // "label" may be an object's id or plain text, and text is the likelier in a body.
+      const sure = isIdName(name) || role === "read" || schema.type !== "string" || schema.format;
+      const keyed = named && /^(slug|key|number|handle)$/.test(roleIn(name, named.nouns) ?? "");
+      if (named && (sure || keyed)) return prefer(refTo(named, name, schema));
+      if (role === "read" && SEARCH_NAME.test(name)) return MARKER_PREFIX;
+      return accountValue(catalog, name);
+    },
+  };
+
+  const rest: Recipe["values"] = {};
+  for (const { name, in: place, required, schema, example } of operation.parameters) {
+    if (place === "path" || place === "querystring") continue;
+    const value = given(name, place);
+    if (/^(authorization|content-type|accept)$/i.test(name) && value === undefined) continue;
+    if (!required && value === undefined) continue;
+    rest[place] = { ...rest[place], [name]: fill(name, { example, ...schema }, value, sources) };
+  }
+  if (lacking[0]) return lackOfValue(operation, lacking[0], "params");
+
+  const entry = entries.findLast(({ body }) => body !== undefined);
+  let body = entry && read(entry.body, [...entry.key, "body"]);
+  if (role === "update" && resource) {
+    const usual = updateBody(operation, resource, catalog.bodyOf(resource));
+    body = isPlain(body) && isPlain(usual) ? { ...usual, ...body } : (body ?? usual);
+  }
+  const chosen = withFields({ ...rest, body }, order.fields);
+  const schema = operation.body?.schema;
+  if (operation.body && (operation.body.required || isWrite(operation))) {
+    const empty = operation.body.format !== "other" && !flatten(schema).type ? {} : undefined;
+    chosen.body = fill("body", schema, chosen.body ?? empty, sources);
+  }
+  if (lacking[0]) return lackOfValue(operation, lacking[0], "body");
+
+  const inOrder = slots.flatMap(({ names }) => names.map((name) => path[name]));
+  const values = { ...chosen, path };
+  return {
+    operation,
+    role,
+    resource,
+    values,
+    path: refsOf(inOrder),
+    fields: refsOf({ ...chosen, path: {} }),
+  };
+}

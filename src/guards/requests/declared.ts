@@ -1,0 +1,99 @@
+import { MustdenyError } from "../../core/errors.ts";
+import { suggest } from "../../core/words.ts";
+import type { KeyPath } from "../../project/source.ts";
+import type { FixtureConfig } from "../config.ts";
+import type { Operation } from "../openapi/model.ts";
+import { isWrite } from "./methods.ts";
+import { fold, roleIn } from "./names.ts";
+import { ownedResources } from "./owned.ts";
+import { type Ground, newResource, type Resource } from "./resources.ts";
+import { collectionOf, endsAt, nounsOf, type Routes, type Slot, shapeOf } from "./slots.ts";
+
+export function findOperation(ground: Ground, target: string, key: KeyPath): Operation {
+  const [method = "", ...rest] = target.split(" ");
+  const found = ground.routes.at(shapeOf(rest.join(" "))).find((each) => each.method === method);
+  if (found) return found;
+  const broken = ground.api.broken.find((gap) => gap.target === target);
+  const targets = ground.api.operations.map((each) => each.target);
+  throw new MustdenyError("config", `The document has no usable operation "${target}".`, {
+    location: ground.locate(key),
+    hint: broken?.reason ?? suggest(target, targets),
+  });
+}
+
+/** Whether a slot is a shorter way to what `create` makes, as `/teams/{id}` is to an org's team. */
+export function shortens(slot: Slot, createPath: string): boolean {
+  const nouns = nounsOf(createPath);
+  let from = 0;
+  const inOrder = slot.nouns.every((noun) => {
+    from = nouns.indexOf(noun, from) + 1;
+    return from > 0;
+  });
+  return inOrder && slot.nouns.at(-1) === nouns.at(-1) && collectionOf(slot) !== slot.shape;
+}
+
+/** The slot in which paths name what an operation creates. */
+export function slotFor(routes: Routes, create: Operation): Slot | undefined {
+  const collection = shapeOf(create.path).replace(/\.json$/, "");
+  const below = routes.all().filter((slot) => collectionOf(slot) === collection);
+  if (below.length > 0) return below.sort((a, b) => a.shape.length - b.shape.length)[0];
+  const shorter = routes.all().filter((slot) => shortens(slot, create.path));
+  return shorter.sort(
+    (a, b) => b.nouns.length - a.nouns.length || a.shape.length - b.shape.length,
+  )[0];
+}
+
+function declaredSlot(ground: Ground, at: string, index: number): Slot {
+  const slots = ground.routes.all();
+  const slot = slots.find(({ shape }) => shape === shapeOf(at));
+  if (slot) return slot;
+  throw new MustdenyError("config", `No path of the document names an object at "${at}".`, {
+    location: ground.locate(["fixtures", index, "at"]),
+    hint: suggest(
+      at,
+      slots.map(({ path }) => path),
+    ),
+  });
+}
+
+/** Whether the last slot of a create, as in `PUT /buckets/{name}`, names the new object itself. */
+function namesItself(slot: Slot, fixture: FixtureConfig, others: Resource[]): boolean {
+  const name = slot.names.at(-1) ?? "";
+  const given = fixture.params[name];
+  if (given !== undefined) return String(given).includes("{marker}");
+  const refersTo = (other: Resource) =>
+    other.slot?.shape === slot.shape || roleIn(name, other.nouns) !== undefined;
+  return !others.some(refersTo);
+}
+
+/** Fixtures first, so that a path binds to one where it could also bind to an owned object. */
+export function listResources(ground: Ground): Resource[] {
+  const owned = ownedResources(ground);
+  const fixtures: Resource[] = [];
+  for (const [index, fixture] of (ground.config.fixtures ?? []).entries()) {
+    const key = ["fixtures", index, "create"];
+    const operation = findOperation(ground, fixture.create, key);
+    if (!isWrite(operation) || operation.method === "DELETE") {
+      const message = `${operation.target} cannot create a fixture.`;
+      throw new MustdenyError("config", message, { location: ground.locate(key) });
+    }
+    const last = ground.routes.slots(operation.path).at(-1);
+    const twins = fixtures.filter((other) => other.fixture?.operation === operation);
+    const others = fixtures.filter((other) => !twins.includes(other));
+    const strangers = owned.filter((other) => other.slot?.shape !== last?.shape);
+    let slot: Slot | undefined;
+    if (fixture.at) slot = declaredSlot(ground, fixture.at, index);
+    else if (!last || !endsAt(operation.path, last)) slot = slotFor(ground.routes, operation);
+    else if (namesItself(last, fixture, [...others, ...strangers])) slot = last;
+
+    const nouns = [fold(fixture.name ?? ""), (slot?.nouns ?? nounsOf(operation.path)).at(-1) ?? ""];
+    const name = twins.length > 0 ? `${operation.target} (${twins.length + 1})` : operation.target;
+    const resource = newResource(ground, name, slot, nouns);
+    for (const [at, field] of (fixture.id ?? []).entries()) {
+      const want = resource.wants.get(`${at}`);
+      if (want) want.field = field;
+    }
+    fixtures.push({ ...resource, fixture: { ...fixture, operation, index } });
+  }
+  return [...fixtures, ...owned];
+}

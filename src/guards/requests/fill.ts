@@ -1,0 +1,135 @@
+import { isIdName, isUrlName, pointsSomewhere } from "./names.ts";
+import { choicesOf, type Flat, flatten } from "./schemas.ts";
+import { isPlain, MARKER, Text } from "./template.ts";
+
+export const MARKER_LENGTH = 16;
+const MAX_DEPTH = 8;
+const MAX_VALUES = 2_000;
+const MAX_ITEMS = 20;
+const MAX_TEXT = 4_096;
+
+const POINTING_FORMAT = /uuid|uri|url|iri|email|hostname|ipv[46]|phone|snowflake/;
+const BY_FORMAT: Record<string, string> = {
+  date: "2030-01-01",
+  "date-time": "2030-01-01T00:00:00Z",
+  time: "00:00:00Z",
+  duration: "P1D",
+  byte: "cHJvYmU=",
+};
+
+/** Where the values come from that must never be made up. */
+export interface Sources {
+  /** A fixture's id or an account's value that goes by this name. */
+  known(name: string, schema: Flat): unknown;
+  /** A URL of the user's own. */
+  url?: string;
+  /** What stands in where there is no value. It may throw. */
+  lacking(name: string): unknown;
+}
+
+/** Whether any short text would do here. */
+export function isFreeText(name: string, schema: Flat): boolean {
+  const { type, format = "", pattern, maxLength, readOnly } = schema;
+  return (
+    (type === "string" || type === undefined) &&
+    !(readOnly || pattern || POINTING_FORMAT.test(format) || format in BY_FORMAT) &&
+    !(Number(maxLength) < MARKER_LENGTH || pointsSomewhere(name) || choicesOf(schema).length > 0) &&
+    !/colou?r|currency|country|lang|locale|zone|date|time|status|state|type|kind|role/i.test(name)
+  );
+}
+
+function exampleOf(schema: Flat): unknown {
+  return (
+    schema.default ??
+    schema.example ??
+    (Array.isArray(schema.examples) ? schema.examples[0] : undefined)
+  );
+}
+
+function fits(pattern: unknown, text: string): boolean {
+  try {
+    return new RegExp(String(pattern ?? "")).test(text);
+  } catch {
+    return true;
+  }
+}
+
+function fillText(name: string, schema: Flat, sources: Sources): unknown {
+  const fixed = BY_FORMAT[schema.format ?? ""];
+  if (fixed) return fixed;
+  const example = exampleOf(schema);
+  const harmless = typeof example === "string" && !/:\/\/|@/.test(example);
+  if (harmless && !isFreeText(name, schema)) return example;
+  const shortest = Math.min(Number(schema.minLength) || 0, MAX_TEXT);
+  const longest = Number(schema.maxLength ?? MAX_TEXT);
+  if (longest >= MARKER_LENGTH && fits(schema.pattern, "mdny0a1b2c3d4e5f")) {
+    return shortest > MARKER_LENGTH
+      ? new Text([MARKER, "x".repeat(shortest - MARKER_LENGTH)])
+      : MARKER;
+  }
+  const plain = "probe".padEnd(shortest, "x").slice(0, longest);
+  return (
+    [plain, plain.toUpperCase()].find((text) => fits(schema.pattern, text)) ?? sources.lacking(name)
+  );
+}
+
+function fillNumber(schema: Flat): number {
+  if (typeof schema.default === "number") return schema.default;
+  const bound = (inclusive: unknown, exclusive: unknown, step: number) =>
+    typeof exclusive === "number" ? exclusive + step : Number(inclusive) + (exclusive ? step : 0);
+  const low = bound(schema.minimum, schema.exclusiveMinimum, 1);
+  const high = bound(schema.maximum, schema.exclusiveMaximum, -1);
+  const step = Number(schema.multipleOf) || 1;
+  const value = Math.ceil((low > 1 ? low : 1) / step) * step;
+  if (!(value > high)) return value;
+  return high < low ? (low + high) / 2 : high;
+}
+
+/**
+ * A template that fits a schema: what was given, and each required field besides. An id, address
+ * or URL comes from `sources` or not at all, whatever examples the document has.
+ */
+export function fill(name: string, schema: unknown, given: unknown, sources: Sources): unknown {
+  let allowance = MAX_VALUES;
+
+  function object(owner: string, flat: Flat, known: Record<string, unknown>, depth: number) {
+    const needed = flat.required.filter((key) => !flatten(flat.properties[key]).readOnly);
+    const entries = [...new Set([...Object.keys(known), ...needed])].map((key) => {
+      // In `project: { id }`, the id is the project's.
+      const called = key === "id" && depth > 0 ? `${owner}Id` : key;
+      return [key, value(called, flatten(flat.properties[key]), known[key], depth + 1)];
+    });
+    return Object.fromEntries(entries);
+  }
+
+  function value(called: string, flat: Flat, known: unknown, depth: number): unknown {
+    if (isPlain(known)) return object(called, flat, known, depth);
+    if (known !== undefined) return known;
+    if (--allowance < 0) return sources.lacking(called);
+    const [choice] = choicesOf(flat);
+    if (choice !== undefined) return choicesOf(flat).includes(flat.default) ? flat.default : choice;
+    if (flat.type === "object") return depth > MAX_DEPTH ? null : object(called, flat, {}, depth);
+    if (flat.type === "boolean") return flat.default ?? /private/i.test(called);
+    if (flat.type === "array") {
+      const items = flatten(flat.items);
+      const named = isIdName(called) && sources.known(called, items);
+      const wanted = Math.min(Number(flat.minItems) || (named ? 1 : 0), MAX_ITEMS);
+      const length = depth > MAX_DEPTH ? 0 : wanted;
+      return Array.from({ length }, () => value(called, items, undefined, depth + 1));
+    }
+    const found = sources.known(called, flat);
+    if (found !== undefined) return found;
+    if (isUrlName(called) || /^(uri|url|iri)/.test(flat.format ?? "")) {
+      return sources.url ?? sources.lacking(called);
+    }
+    const dated = (flat.format ?? "") in BY_FORMAT;
+    if ((pointsSomewhere(called) && !dated) || POINTING_FORMAT.test(flat.format ?? "")) {
+      return sources.lacking(called);
+    }
+    return /^(integer|number)$/.test(flat.type ?? "")
+      ? fillNumber(flat)
+      : fillText(called, flat, sources);
+  }
+
+  return value(name, flatten(schema), given, 0);
+}

@@ -1,0 +1,33 @@
+import type { RequestValues } from "../openapi/encode.ts";
+import type { Operation } from "../openapi/model.ts";
+import type { Resource } from "./resources.ts";
+import { type Ref, withValue } from "./template.ts";
+
+/** One parameter or body field. A step of "0" in its path is an array's first item. */
+export interface Field {
+  in: "path" | "query" | "header" | "cookie" | "body";
+  path: string[];
+  value: unknown;
+}
+
+/** How to make a valid request to an operation, for either account. */
+export interface Recipe {
+  operation: Operation;
+  /** A write that is none of a fixture's create, update and delete is an `action`. */
+  role: "read" | "create" | "update" | "delete" | "action";
+  /** What it creates, updates or deletes. */
+  resource?: Resource;
+  /** Templates. */
+  values: RequestValues;
+  /** The objects that its path names, outermost first. */
+  path: Ref[];
+  /** Those that it names anywhere else. */
+  fields: Ref[];
+}
+
+export function withFields(values: RequestValues, fields: Field[] = []): RequestValues {
+  return fields.reduce(
+    (all, field) => ({ ...all, [field.in]: withValue(all[field.in], field.path, field.value) }),
+    values,
+  );
+}

@@ -1,0 +1,137 @@
+import { MustdenyError } from "../../core/errors.ts";
+import { matcher } from "../../project/patterns.ts";
+import type { Operation } from "../openapi/model.ts";
+import type { Missing } from "../probes/probe.ts";
+import { type Catalog, compose, type Order } from "./compose.ts";
+import { listResources } from "./declared.ts";
+import { isFreeText } from "./fill.ts";
+import { lackInAccount } from "./hints.ts";
+import type { Field, Recipe } from "./recipe.ts";
+import type { Ground, Resource } from "./resources.ts";
+import { flatten } from "./schemas.ts";
+import { endsAt } from "./slots.ts";
+import { hasMarker, MARKER, valueAt } from "./template.ts";
+
+/** Every request that a run may make, worked out from the document and the config. */
+export interface Recipes {
+  /** Parents come before their children. */
+  resources: Resource[];
+  /** The request that probes an operation. */
+  of(operation: Operation, fields?: Field[]): Recipe | Missing;
+  /** The same, where its path could name either of two objects of a kind. */
+  about(operation: Operation, resource: Resource): Recipe | Missing;
+  creating(resource: Resource): Recipe;
+  /** Whether a write is a declared fixture's create, update or delete, or `allowWrites` names it. */
+  mayWrite(operation: Operation): boolean;
+}
+
+/** A free text field to hold the marker, for a fixture whose config gives no body. */
+export function markerField(operation: Operation): string | undefined {
+  const fields = Object.entries(flatten(operation.body?.schema).properties)
+    .filter(([name, schema]) => flatten(schema).type && isFreeText(name, flatten(schema)))
+    .map(([name]) => name);
+  return fields.find((name) => /^(name|title|description|body|text)$/i.test(name)) ?? fields[0];
+}
+
+export function createRecipes(ground: Ground): Recipes {
+  const { config, routes } = ground;
+  const declared = listResources(ground);
+  const catalog: Catalog = {
+    ...ground,
+    resources: declared,
+    bodyOf: (resource) => (resource.fixture ? creating(resource).values.body : undefined),
+  };
+  const creates = new Map<Resource, Recipe>();
+  const allowed = matcher(config.allowWrites ?? []);
+  const skipped = matcher(config.skip ?? []);
+
+  function fail({ fixture }: Resource, problem: string, hint?: string): never {
+    throw new MustdenyError("config", `The fixture ${fixture?.create} ${problem}.`, {
+      location: ground.locate(["fixtures", fixture?.index ?? 0]),
+      hint,
+    });
+  }
+
+  function createOrder(resource: Resource, operation: Operation): Order {
+    const order = { operation, creates: resource };
+    const plain = compose(catalog, order);
+    const field = markerField(operation);
+    if ("reason" in plain || hasMarker(plain.values) || !field) return order;
+    if (valueAt(plain.values.body, [field]) !== undefined) return order;
+    const unmarked = resource.fixture?.body === undefined;
+    return unmarked ? { ...order, fields: [{ in: "body", path: [field], value: MARKER }] } : order;
+  }
+
+  function creating(resource: Resource): Recipe {
+    const known = creates.get(resource);
+    if (known) return known;
+    const operation = resource.fixture?.operation ?? fail(resource, "is not declared");
+    const recipe = compose(catalog, createOrder(resource, operation));
+    if ("reason" in recipe) {
+      const fromFixture = recipe.hint?.replace(/^requests: .*?, (\w+: .*) }]$/, "to it, $1");
+      return fail(resource, `cannot be made: ${recipe.reason}`, `Add ${fromFixture}.`);
+    }
+    resource.parents = [...new Set([...recipe.path, ...recipe.fields].map((ref) => ref.resource))];
+    creates.set(resource, recipe);
+    return recipe;
+  }
+
+  const resources: Resource[] = [];
+  function place(resource: Resource, below: Resource[]): void {
+    if (resources.includes(resource)) return;
+    if (below.includes(resource)) fail(resource, "needs a fixture that needs it in turn");
+    if (resource.fixture) creating(resource);
+    for (const parent of resource.parents) place(parent, [...below, resource]);
+    resources.push(resource);
+  }
+  for (const resource of declared) place(resource, []);
+
+  function forbidden({ operation, role, resource }: Recipe): Missing | undefined {
+    if (role === "read" || resource?.fixture || allowed(operation.target)) return undefined;
+    return {
+      reason: "a write that is no declared fixture's create, update or delete",
+      hint: `allowWrites: ["${operation.target}"]`,
+    };
+  }
+
+  function checked(order: Order): Recipe | Missing {
+    if (skipped(order.operation.target)) return { reason: "the config lists it under skip" };
+    const recipe = compose(catalog, order);
+    if ("reason" in recipe) return recipe;
+    const lone = [...recipe.path, ...recipe.fields].find(
+      ({ resource }) => resource.owned && !resource.owned.a,
+    );
+    return forbidden(recipe) ?? (lone ? lackInAccount(lone.resource, "a") : recipe);
+  }
+
+  function orderFor(operation: Operation, fields: Field[]): Order {
+    const made = declared.find(({ fixture }) => fixture?.operation === operation);
+    // A PUT to an object's own address creates it once and updates it from then on.
+    const updates =
+      operation.method === "PUT" &&
+      made?.slot &&
+      endsAt(operation.path, routes.slots(operation.path).at(-1));
+    if (!made || updates) return { operation, fields };
+    const order = createOrder(made, operation);
+    return { ...order, fields: [...(order.fields ?? []), ...fields] };
+  }
+
+  const NONE: Field[] = [];
+  const known = new WeakMap<Field[], Map<Operation, Recipe | Missing>>();
+  const recipes: Recipes = {
+    resources,
+    creating,
+    mayWrite: (operation) =>
+      declared.some(({ fixture }) => fixture?.operation === operation) ||
+      (allowed(operation.target) && !skipped(operation.target)) ||
+      "role" in recipes.of(operation),
+    about: (operation, about) => checked({ operation, about }),
+    of(operation, fields = NONE) {
+      const byOperation = known.get(fields) ?? new Map<Operation, Recipe | Missing>();
+      const recipe = byOperation.get(operation) ?? checked(orderFor(operation, fields));
+      known.set(fields, byOperation.set(operation, recipe));
+      return recipe;
+    },
+  };
+  return recipes;
+}

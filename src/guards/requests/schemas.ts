@@ -1,0 +1,59 @@
+import { isRecord } from "../../core/collections.ts";
+import type { Schema } from "../openapi/model.ts";
+
+/** A schema with its `allOf` merged and one branch of each choice taken. */
+export interface Flat extends Schema {
+  type: string | undefined;
+  properties: Record<string, Schema>;
+  required: string[];
+}
+
+const ANY: Flat = { type: undefined, properties: {}, required: [] };
+const flattened = new WeakMap<object, Flat>();
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+function branchOf(choices: unknown): unknown[] {
+  return listOf(choices)
+    .filter((choice) => isRecord(choice) && choice.type !== "null")
+    .slice(0, 1);
+}
+
+export function flatten(schema: unknown): Flat {
+  if (!isRecord(schema)) return ANY;
+  const known = flattened.get(schema);
+  if (known) return known;
+  // A schema that includes itself adds nothing the second time.
+  flattened.set(schema, ANY);
+  const parts = [...listOf(schema.allOf), ...branchOf(schema.oneOf), ...branchOf(schema.anyOf)];
+  const all = [...parts.map(flatten), schema];
+  const properties = Object.assign({}, ...all.map((each) => each.properties).filter(isRecord));
+  const required = all.flatMap((each) => listOf(each.required).map(String));
+  const merged: Schema = Object.assign({}, ...all);
+  const stated = all.flatMap((each) => each.type).find((type) => type && type !== "null");
+  const implied = Object.keys(properties).length > 0 ? "object" : merged.items && "array";
+  const type = typeof stated === "string" ? stated : implied;
+  const flat = { ...merged, type, properties, required: [...new Set(required)] };
+  flattened.set(schema, flat);
+  return flat;
+}
+
+export function isNumeric(schema: unknown): boolean {
+  return /^(integer|number)$/.test(flatten(schema).type ?? "");
+}
+
+/** The values that a schema lists, if it lists any. */
+export function choicesOf(schema: Flat): unknown[] {
+  return "const" in schema ? [schema.const] : listOf(schema.enum).filter((each) => each !== null);
+}
+
+/** Whether an answer is a list, bare or wrapped. Undefined where the document does not say. */
+export function holdsList(schema: unknown, depth = 2): boolean | undefined {
+  const { type, properties } = flatten(schema);
+  if (type === "array") return true;
+  const fields = Object.values(properties);
+  if (fields.length === 0) return type === undefined || type === "object" ? undefined : false;
+  return depth > 0 && !("id" in properties) && fields.some((each) => holdsList(each, depth - 1));
+}

@@ -1,0 +1,55 @@
+import type { Operation } from "../openapi/model.ts";
+import { isFreeText } from "./fill.ts";
+import { fold, isIdName } from "./names.ts";
+import type { Resource } from "./resources.ts";
+import { choicesOf, type Flat, flatten } from "./schemas.ts";
+import { hasMarker, isPlain, keepMarker, MARKER, Ref } from "./template.ts";
+
+type Fields = Record<string, unknown>;
+
+/** Whether changing this field could move the object, as a new `name` moves a repository. */
+function isAddress({ slot }: Resource, field: string): boolean {
+  const parameter = slot?.names.at(-1) ?? "id";
+  if (field === "id" || fold(field) === fold(parameter)) return true;
+  const numbered = isIdName(parameter) || /index|number/i.test(parameter);
+  return /slug|handle/i.test(field) || (!numbered && /(name|key|title|path)$/i.test(field));
+}
+
+/** A change to a field that the fixture does not mark, so that a write can be seen to land. */
+function spareChange(resource: Resource, schema: Flat, created: Fields): Fields {
+  const fields = Object.entries(schema.properties)
+    .map(([name, each]) => ({ name, flat: flatten(each) }))
+    .filter(({ name, flat }) => !flat.readOnly && !isAddress(resource, name))
+    .filter(({ name }) => !/password|secret/i.test(name));
+  const texts = fields.filter(({ name, flat }) => flat.type && isFreeText(name, flat));
+  const text = texts.find(({ name }) => /descr|note|body|title|text/i.test(name)) ?? texts[0];
+  if (text) return { [text.name]: MARKER };
+  for (const { name, flat } of fields) {
+    const now = created[name] ?? flat.default;
+    const other = choicesOf(flat).findLast((choice) => choice !== now);
+    if (other !== undefined || flat.type === "boolean") return { [name]: other ?? !now };
+  }
+  return {};
+}
+
+/** A valid update that changes something and leaves the object where it is. */
+export function updateBody(operation: Operation, resource: Resource, createBody: unknown): unknown {
+  const schema = flatten(operation.body?.schema);
+  if (createBody !== undefined && !isPlain(createBody)) return createBody;
+  const created = createBody ?? {};
+  const open = Object.keys(schema.properties).length === 0;
+  const body: Fields = {};
+  for (const [name, value] of Object.entries(created)) {
+    if (!open && !(name in schema.properties)) continue;
+    const needed = operation.method === "PUT" || schema.required.includes(name);
+    if (!isAddress(resource, name) && (needed || hasMarker(value))) body[name] = value;
+    else if (needed) body[name] = keepMarker(value);
+  }
+  const lastId = `${(resource.slot?.names.length ?? 0) - 1}`;
+  for (const name of schema.required.filter((each) => !(each in body))) {
+    if (resource.slot && isAddress(resource, name)) {
+      body[name] = new Ref(resource, lastId, flatten(schema.properties[name]).type);
+    }
+  }
+  return hasMarker(body) ? body : { ...body, ...spareChange(resource, schema, created) };
+}
