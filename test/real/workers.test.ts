@@ -97,7 +97,7 @@ test("a sharded replay counts what a single one does, though a worker dies in it
     decision: index % 1000 < 500 ? "allow" : "deny",
   }));
   const limit = (most) => `permit (principal, action, resource) when { context.amount < ${most} };`;
-  const policy = { scopes: { org: "org.cedar" }, replay: { log: "log.jsonl" } };
+  const policy = { scopes: { org: "org.cedar" }, replay: { logs: "log.jsonl" } };
   const cwd = folder({
     "mustdeny.yaml": {
       name: "shop",

@@ -92,7 +92,13 @@ export async function createKey(cwd, scope = "reliability:run", ...flags) {
 export async function startService(args, options) {
   const { child, output, finished } = startCli(args, options);
   const exited = once(child, "exit");
-  const service = { output, stop: (signal = "SIGTERM") => (child.kill(signal), exited) };
+  const service = {
+    output,
+    stop: (signal = "SIGTERM") => {
+      child.kill(signal);
+      return exited;
+    },
+  };
   started.push(service);
   await Promise.race([once(child.stdout, "data"), finished]);
   if (!output.stdout) throw new Error(output.stderr);

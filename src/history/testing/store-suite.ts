@@ -50,7 +50,7 @@ export function storeSuite(history) {
     );
     const store = await storeWith(runs);
     const seen = [];
-    let cursor;
+    let cursor: string | undefined;
     do {
       const page = await listRuns(store, { limit: 2, cursor });
       seen.push(...page.items.map(({ id }) => id));
