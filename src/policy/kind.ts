@@ -5,7 +5,7 @@ import type { Coverage } from "../core/run.ts";
 import { displayPath } from "../project/files.ts";
 import type { Kind } from "../project/kind.ts";
 import { checkCases } from "./cases/check.ts";
-import { readCases } from "./cases/read.ts";
+import { type Case, readCases } from "./cases/read.ts";
 import { checkChanges } from "./changes/check.ts";
 import { logSource } from "./changes/source.ts";
 import { type LiveCheck, policySection } from "./config.ts";
@@ -59,11 +59,22 @@ function prepare(...[{ project }, options]: Parameters<Kind<PolicyOptions>["plan
   return { setup, cases, source, live, testing: !replayOnly };
 }
 
-function coverageOf({ candidate }: Setup, probed: (id: string) => boolean, by: string): Coverage {
-  const gaps = candidate.rules
-    .filter(({ id }) => !probed(id))
-    .map(({ id }) => ({ target: id, reason: `no ${by} exercises the rule` }));
-  return { total: candidate.rules.length, probed: candidate.rules.length - gaps.length, gaps };
+/** A rule is probed where a case matches it, or an event does: `replayed` has those rules' ids. */
+function coverageOf({ candidate }: Setup, cases: Case[], replayed?: Set<string>): Coverage {
+  const { rules, answer } = candidate;
+  const tested = new Set(cases.flatMap(({ converted }) => answer(converted.request).matched));
+  const reason = `no ${replayed ? "event or case" : "case"} exercises the rule`;
+  const gaps = rules
+    .filter((rule) => !tested.has(rule) && !replayed?.has(rule.id))
+    .map(({ id }) => ({ target: id, reason }));
+  return { total: rules.length, probed: rules.length - gaps.length, gaps };
+}
+
+function doubtsOf(findings: Finding[], narrowedGate: boolean): string[] | undefined {
+  if (findings.length === 0) return ["There is nothing to check: set policy.cases."];
+  return narrowedGate
+    ? ["--only leaves out results, so this is no verdict on the release."]
+    : undefined;
 }
 
 export const kind: Kind<PolicyOptions> = {
@@ -99,9 +110,6 @@ export const kind: Kind<PolicyOptions> = {
       });
     }
     const findings: Finding[] = Object.values(checks).flat();
-    const unexercised = new Set(tested?.details.unexercised.map(({ id }) => id));
-    const probed = (id: string) =>
-      Boolean(changes?.exercised.has(id) || (tested && !unexercised.has(id)));
     return {
       mode,
       status: interrupted ? "interrupted" : "complete",
@@ -111,10 +119,9 @@ export const kind: Kind<PolicyOptions> = {
           ...found,
           evidence: { policy: candidate.identity, ...found.evidence },
         })),
-      coverage: coverageOf(setup, probed, changes ? (tested ? "event or case" : "event") : "case"),
+      coverage: coverageOf(setup, cases, changes?.exercised),
       details,
-      unproven:
-        findings.length === 0 ? ["There is nothing to check: set policy.cases."] : undefined,
+      unproven: doubtsOf(findings, mode === "gate" && context.narrowed),
       warnings: [...setup.warnings, ...(tested?.warnings ?? []), ...(changes?.warnings ?? [])],
     };
   },
@@ -126,13 +133,9 @@ export const kind: Kind<PolicyOptions> = {
       ...(source?.files ?? []).map((file) => ({ probe: "replay", target: displayPath(file) })),
       ...live.map((check) => ({ probe: "live", target: liveName(check) })),
     ];
-    const matched = cases.flatMap(
-      ({ converted }) => setup.candidate.answer(converted.request).matched,
-    );
-    const exercised = new Set(matched.map(({ id }) => id));
     return {
       probes: probes.filter(({ probe, target }) => context.selects(probe, target)),
-      coverage: coverageOf(setup, (id) => exercised.has(id), "case"),
+      coverage: coverageOf(setup, cases),
       warnings: setup.warnings,
     };
   },

@@ -75,16 +75,16 @@ export function blindSpotId({ change, rule }: BlindSpot): string {
 
 export function blindSpotFinding(spot: BlindSpot, review?: Review, lapsed?: boolean): Finding {
   const { rule, change, witness, closedBy } = spot;
-  const unseen = `no replayed event exercised ${change === "changed" ? "the change to this" : `this ${change}`} ${rule.effect}`;
-  const open = witness ? unseen : `${unseen}, and no witness was found`;
+  const subject = `${change === "changed" ? "the change to this" : `this ${change}`} ${rule.effect}`;
+  const open = witness ? "none; a witness shows what it decides" : "none, and no witness was found";
   const finding: Finding = {
     id: blindSpotId(spot),
     probe: "blind_spot",
     target: rule.id,
     verdict: closedBy === undefined ? "inconclusive" : "pass",
     class: closedBy === undefined ? "blind_spot" : "closed",
-    expected: "an event or a passing case that exercises the rule",
-    actual: closedBy === undefined ? open : `${unseen}, but the case "${closedBy}" does`,
+    expected: `a replayed event or a passing case that exercises ${subject}`,
+    actual: closedBy === undefined ? open : `no event, but the case "${closedBy}"`,
     evidence: { location: { file: rule.file, line: rule.line }, blindSpot: spot },
   };
   return reviewed(finding, review, lapsed);

@@ -10,7 +10,7 @@ import type { Policy, Setup } from "../setup.ts";
 import { type Attempt, attempt, someEntity, written } from "./attempt.ts";
 import { search } from "./search.ts";
 
-/** Solutions checked for one goal before the next, easier goal is tried. */
+/** Solutions checked for one goal before it is given up. */
 const MAX_CHECKED = 20;
 
 /** Starts from entities such as the policy's own heads name, so that a witness reads as real. */
@@ -40,8 +40,8 @@ function allowedBySchema({ schema }: Setup): Expr[] {
 }
 
 /**
- * What a witness for `rule` of the policy `home` must meet: first such that the policy `away`
- * decides otherwise, then such that the rule decides at all.
+ * What a witness for `rule` of the policy `home` must meet. Under `weak` the rule decides it;
+ * under `strong` the policy `away` also decides otherwise.
  */
 function goalsFor(setup: Setup, rule: Rule, twin: Rule | undefined, home: Policy, away: Policy) {
   const matches = (policy: Policy, effect: Rule["effect"]) =>
@@ -84,13 +84,20 @@ export function findWitness(setup: Setup, change: RuleChange): PolicyCase | unde
     ...(before ? [goalsFor(setup, before, after, active, candidate)] : []),
   ];
   const start = startFor(setup, change.rule);
-  for (const goal of [...goals.map(({ strong }) => strong), ...goals.map(({ weak }) => weak)]) {
+  const solve = (goal: Expr) => {
     let left = MAX_CHECKED;
     for (const found of search(setup, goal, start)) {
       const witness = checked(setup, change, found);
-      if (witness) return witness;
-      if (--left === 0) break;
+      if (witness || --left === 0) return witness;
     }
+    return undefined;
+  };
+  let fallback: PolicyCase | undefined;
+  for (const { strong, weak } of goals) {
+    const any = solve(weak);
+    const best = any && solve(strong);
+    if (best) return best;
+    fallback ??= any;
   }
-  return undefined;
+  return fallback;
 }

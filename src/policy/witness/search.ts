@@ -6,12 +6,10 @@ import { distance, goalOf, obstacles } from "./goal.ts";
 import { movesFor } from "./moves.ts";
 
 /** Requests tried for one goal. A count, and no time limit, so that every run finds the same. */
-const MAX_ATTEMPTS = 30_000;
+const MAX_ATTEMPTS = 20_000;
+const ATTEMPTS_PER_ENTITY = 10;
 
-interface Branch {
-  far: number;
-  moves: Iterator<Attempt | undefined>;
-}
+type Moves = Iterator<Attempt | undefined>;
 
 /**
  * Requests for which `wanted` is true. It is a best-first search: take the nearest request so far,
@@ -22,8 +20,9 @@ export function* search(setup: Setup, wanted: Expr, start: Attempt): Generator<A
   const { entities } = setup;
   const goal = goalOf(wanted);
   const seen = new Set<string>();
-  /** Nearest last. */
-  const branches: Branch[] = [];
+  /** Branches by their distance. At each, the oldest goes first, which keeps witnesses plain. */
+  const branches = new Map<number, Set<Moves>>();
+  let nearest = 1;
 
   function* improvements(from: Attempt) {
     for (const test of obstacles(goal, from.request, entities)) {
@@ -35,20 +34,25 @@ export function* search(setup: Setup, wanted: Expr, start: Attempt): Generator<A
   }
 
   let next: Attempt | undefined = start;
-  for (let tried = 0; tried < MAX_ATTEMPTS; tried++) {
+  for (let tried = 0; tried < MAX_ATTEMPTS + ATTEMPTS_PER_ENTITY * entities.size; tried++) {
     const key = next && stringifyJson(written(next));
     if (next && key && !seen.has(key)) {
       seen.add(key);
       const far = distance(goal, next.request, entities);
       if (far === 0) yield next;
       else {
-        const place = branches.findLastIndex((branch) => branch.far > far) + 1;
-        branches.splice(place, 0, { far, moves: improvements(next) });
+        branches.set(far, (branches.get(far) ?? new Set<Moves>()).add(improvements(next)));
+        nearest = Math.min(nearest, far);
       }
     }
-    const step = branches.at(-1)?.moves.next();
-    if (!step) return;
-    if (step.done) branches.pop();
+    const waiting = branches.get(nearest);
+    const [moves] = waiting ?? [];
+    if (!waiting || !moves) return;
+    const step = moves.next();
+    if (step.done && waiting.delete(moves) && waiting.size === 0) {
+      branches.delete(nearest);
+      nearest = Math.min(1, ...branches.keys());
+    }
     next = step.value;
   }
 }

@@ -74,6 +74,12 @@ function replayFacts(details: PolicyDetails): Fact[] {
       "Left out",
       details.filtered ? `${count(details.filtered, "event")}, by the window and filters` : "",
     ],
+    ...(details.closedBlindSpots ?? []).map(
+      ({ policy, closedBy }): Fact => [
+        "Blind spot",
+        `${policy}: closed by ${closedBy === undefined ? "a review" : `the case "${closedBy}"`}`,
+      ],
+    ),
     ["Review", details.recorded ?? ""],
   ];
   return facts.filter(([, value]) => value);
