@@ -82,7 +82,8 @@ export const openAiResponses: TraceFormat = (transcript) => {
 
   function readEvent(event: Fields, type: string): void {
     if (/^response\.(completed|failed|incomplete)$/.test(type)) {
-      return readResponse({ status: type.slice("response.".length), ...fieldsOf(event.response) });
+      readResponse({ status: type.slice("response.".length), ...fieldsOf(event.response) });
+      return;
     }
     if (type === "response.created") cutShort();
     stream ??= new Map();
