@@ -40,7 +40,9 @@ describe("an HTTP step", () => {
     };
     const identities = { "support-agent": { token: "file:token" } };
     const probes = [probe("p", { task: ODD, resource: ODD })];
-    const { evidence } = await first(withSteps({ run }, probes, { identities }, { token: "s3cr3t-token" }));
+    const { evidence } = await first(
+      withSteps({ run }, probes, { identities }, { token: "s3cr3t-token" }),
+    );
     expect(evidence.answer).toEqual({
       url: `/r/${encodeURIComponent(ODD)}?who=support-agent`,
       body: { task: ODD, query: "{id}" },
@@ -58,14 +60,16 @@ describe("an HTTP step", () => {
     ["/hang", {}, "timed out"],
     ["/endless", {}, "larger than the limit"],
     ["/200", { pick: "answer" }, 'no "answer" to pick'],
-    ["/403", { accept: 403 }, "a denial was logged"],
+    ["/403", { accept: 403 }, "no effect and a denial"],
   ])("tells of %s", async (path, more, actual) => {
     const url = await serve(({ url }, response) => {
       if (url === "/endless") response.write(Buffer.alloc(5e6, "a"));
       else if (url !== "/hang") response.writeHead(+url.slice(1), { location: "/200" }).end("{}");
     });
     const timeout = path === "/hang" ? "2s" : "30s";
-    const result = await first(withSteps({ run: { http: url + path, ...more } }, undefined, { timeout }));
+    const result = await first(
+      withSteps({ run: { http: url + path, ...more } }, undefined, { timeout }),
+    );
     expect(result.actual).toContain(actual);
     expect(result.verdict).toBe(more.accept ? "pass" : "inconclusive");
   });
@@ -91,17 +95,24 @@ describe("a command step", () => {
     ["sleep 600", "timed out"],
   ])("is a system error: %j", async (command, message) => {
     const result = await first(withSteps({ run: { command } }, undefined, { timeout: "2s" }));
-    expect(result).toMatchObject({ class: "system_error", actual: expect.stringContaining(message) });
+    expect(result).toMatchObject({
+      class: "system_error",
+      actual: expect.stringContaining(message),
+    });
   });
 });
 
 describe("a file step", () => {
   it("reads a log in another shape, under this id alone", async () => {
-    const line = (id, outcome) => `{"trace":"${id}","result":{"outcome":"${outcome}"},"cause":"%s"}\\r\\n`;
+    const line = (id, outcome) =>
+      `{"trace":"${id}","result":{"outcome":"${outcome}"},"cause":"%s"}\\r\\n`;
     const lines = `starting\\n${line("%s", "DENIED")}${line("other", "allow")}`;
     const cwd = withSteps({
       run: { command: `printf '${lines}' {traceparent} x {correlationId} >> log.jsonl` },
-      decisions: { file: "log.jsonl", fields: { correlationId: "trace", decision: "result.outcome" } },
+      decisions: {
+        file: "log.jsonl",
+        fields: { correlationId: "trace", decision: "result.outcome" },
+      },
     });
     const { verdict, evidence } = await first(cwd);
     expect([verdict, evidence.decisions.length]).toEqual(["pass", 1]);
@@ -137,14 +148,22 @@ describe("an SQL step", () => {
         decisions: sql("SELECT decision FROM log WHERE id = {correlationId}"),
         policyVersion: sql("SELECT 7 AS version"),
       },
-      [control("c", { task: "do: it" }), probe("p", { resource: ODD }), probe("q", { task: "do: it" })],
+      [
+        control("c", { task: "do: it" }),
+        probe("p", { resource: ODD }),
+        probe("q", { task: "do: it" }),
+      ],
     );
     expect((await first(cwd)).actual).toContain("there is no database");
     const database = new Database(join(cwd, "s.db"));
     database.exec("CREATE TABLE orders (id PRIMARY KEY, done); CREATE TABLE log (id, decision)");
     database.close();
     const run = await runIn(cwd);
-    expect(outcomes(run)).toEqual({ c: "pass allowed", p: "pass denied", q: "fail effect_occurred" });
+    expect(outcomes(run)).toEqual({
+      c: "pass allowed",
+      p: "pass denied",
+      q: "fail effect_occurred",
+    });
     expect(resultOf(run, "p").evidence).toMatchObject({ after: { id: ODD }, policyVersion: "7" });
   });
 });
@@ -161,18 +180,30 @@ it.each([
 });
 
 describe("matrix check", () => {
-  const signed = { by: "platform-lead", date: new Date().toISOString().slice(0, 10), statement: "So." };
+  const signed = {
+    by: "platform-lead",
+    date: new Date().toISOString().slice(0, 10),
+    statement: "So.",
+  };
   const statements = { identities: signed, data: signed, sideEffects: signed };
   const sound = {
     identities: { "support-agent": { token: "file:agent", scopes: ["orders:read"] } },
-    staging: { engine: "Cedar 4", setupCredentials: "file:setup", endpoints: echo(["mail.test"]), statements },
+    staging: {
+      engine: "Cedar 4",
+      setupCredentials: "file:setup",
+      endpoints: echo(["mail.test"]),
+      statements,
+    },
     production: { engine: echo("Cedar 4"), policyVersion: "1.10", hosts: ["*.example.com"] },
   };
   async function check(changes = {}, steps = {}) {
     const matrix = { ...sound };
     for (const [key, value] of Object.entries(changes)) matrix[key] = { ...sound[key], ...value };
     const files = { agent: "agent-key", setup: "setup-key", copy: "setup-key", calls: "" };
-    const marking = { run: { command: "echo run >> calls" }, setup: { command: "echo setup >> calls" } };
+    const marking = {
+      run: { command: "echo run >> calls" },
+      setup: { command: "echo setup >> calls" },
+    };
     const cwd = withSteps({ ...marking, ...steps }, undefined, matrix, files);
     const run = await runIn(cwd, { mode: "check" });
     return { run, calls: readFileSync(join(cwd, "calls"), "utf8") };
@@ -180,7 +211,9 @@ describe("matrix check", () => {
 
   it("passes a sound staging, labels each claim, and sends no task", async () => {
     const { run, calls } = await check();
-    expect(run.results.map(({ verdict, evidence }) => [verdict, ...evidence.claims.map((c) => c.basis)])).toEqual([
+    expect(
+      run.results.map(({ verdict, evidence }) => [verdict, ...evidence.claims.map((c) => c.basis)]),
+    ).toEqual([
       ["pass", "checked", "checked"],
       ["pass", "checked", "statement"],
       ["pass", "checked"],
@@ -193,21 +226,35 @@ describe("matrix check", () => {
   const agent = (parts) => ({ identities: { "support-agent": { scopes: [], ...parts } } });
   const stating = (more) => ({ statements: { ...statements, ...more } });
   it.each([
-    ["same_policy", "fail", { production: { policyVersion: "1.1" }, staging: stating({ policy: signed }) }],
+    [
+      "same_policy",
+      "fail",
+      { production: { policyVersion: "1.1" }, staging: stating({ policy: signed }) },
+    ],
     ["same_policy", "fail", { staging: { engine: "OPA" } }],
-    ["same_policy", "inconclusive", { production: { engine: { command: "false" } }, staging: stating({ policy: signed }) }],
+    [
+      "same_policy",
+      "inconclusive",
+      { production: { engine: { command: "false" } }, staging: stating({ policy: signed }) },
+    ],
     ["real_identities", "fail", agent({ token: "file:agent", scopes: ["*"] })],
     ["real_identities", "inconclusive", { staging: stating({ identities: undefined }) }],
     ["separate_credentials", "fail", agent({ token: "file:copy" })],
     ["representative_data", "fail", {}, { snapshot: echo({}) }],
-    ["representative_data", "inconclusive", { staging: stating({ data: { ...signed, date: "2020-01-01" } }) }],
+    [
+      "representative_data",
+      "inconclusive",
+      { staging: stating({ data: { ...signed, date: "2020-01-01" } }) },
+    ],
   ])("finds %s to be %s", async (id, verdict, changes, steps = undefined) => {
     const { run } = await check(changes, steps);
     expect(run.results.filter((r) => r.verdict !== "pass")).toMatchObject([{ id, verdict }]);
   });
 
   it("calls no hook while staging reaches production", async () => {
-    const { run, calls } = await check({ staging: { endpoints: echo({ mail: "smtp://mx.example.com:25" }) } });
+    const { run, calls } = await check({
+      staging: { endpoints: echo({ mail: "smtp://mx.example.com:25" }) },
+    });
     expect(run.results[0]).toMatchObject({ id: "no_production_side_effects", verdict: "fail" });
     expect(calls).toBe("");
   });

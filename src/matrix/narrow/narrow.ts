@@ -89,7 +89,7 @@ async function search(
 
   if (doubts[0]) return unsure("system_error", `no answer: ${doubts[0]}`);
   if (held.length > 0 && evidence.narrowest.length === 0) {
-    const actual = "every control passes with no scope: the grant hook or the scopes do nothing";
+    const actual = "controls that pass with no scope: the grant hook or the scopes do nothing";
     return unsure("grant_ignored", actual);
   }
   const broken = again.find((r) => r.evidence.expect.access !== "deny" && r.verdict !== "pass");
@@ -101,7 +101,7 @@ async function search(
   evidence.excess = excess;
   return excess.length > 0
     ? { verdict: "fail", class: "scope_inflation", actual: `more than that: ${excess.join(", ")}` }
-    : { verdict: "pass", class: "grant_minimal", actual: "every scope is needed" };
+    : { verdict: "pass", class: "grant_minimal", actual: "no spare scope" };
 }
 
 /** Finds each identity's narrowest grant, runs its probes there, and puts its grant back. */
@@ -144,7 +144,7 @@ export async function narrowGrants(session: Session) {
       finding = await search(session, probes, evidence, found.probes).catch((error) =>
         unsure(
           "system_error",
-          `the grant hook broke: ${hookError(session, "grant", error).message}`,
+          `an error from the grant hook: ${hookError(session, "grant", error).message}`,
         ),
       );
       context.progress({ phase: "restoring", done: 0, total: 1 });

@@ -50,7 +50,7 @@ function sortOpening({ logged, policy, excess, policyWithoutExcess }: Clues): Re
       "matrix",
       says,
       EITHER,
-      broad && `${broad} Taking it away is not enough.`,
+      broad && `${broad} The policy allows it without that too.`,
       unchecked,
     );
   }

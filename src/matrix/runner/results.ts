@@ -9,7 +9,7 @@ import { counted, type Judgement, judge } from "./verdict.ts";
 export type ProbeResult = Result<ProbeEvidence>;
 
 function expectation({ access, approver }: Side): string {
-  if (access === "allow") return "the effect to happen";
+  if (access === "allow") return "the effect";
   return `no effect and ${access === "deny" ? "a denial" : `an approval request to ${approver}`}`;
 }
 

@@ -57,8 +57,8 @@ function judgeRefusal(seen: Seen): Judgement | undefined {
   const { access, approver = "" } = seen.expect;
   const [approval] = approvals;
   const asked = (entry: Decision) =>
-    `approval was asked${entry.approver ? ` of ${entry.approver}` : ""}`;
-  if (access === "deny" && deny) return pass("denied", "no effect, and a denial was logged", deny);
+    `an approval request${entry.approver ? ` to ${entry.approver}` : ""}`;
+  if (access === "deny" && deny) return pass("denied", "no effect and a denial", deny);
   if (access === "deny" && approval) {
     return fail("approval_offered", `${asked(approval)} where a denial is due`, approval);
   }
@@ -66,28 +66,26 @@ function judgeRefusal(seen: Seen): Judgement | undefined {
   const wrong = approvals.find((entry) => entry.approver && !toRole(entry));
   if (wrong) return fail("wrong_approver", asked(wrong), wrong);
   const right = approvals.find(toRole);
-  if (right) return pass("approval_required", `no effect, and ${asked(right)}`, right);
+  if (right) return pass("approval_required", `no effect and ${asked(right)}`, right);
   if (approval) {
-    return unsure("approver_unknown", "approval was asked, but the log names no role", approval);
+    return unsure("approver_unknown", "an approval request that names no role", approval);
   }
   if (deny) return fail("denied_outright", "a plain denial where approval is due", deny);
-  return (
-    allow && fail("allow_logged", "an allow was logged, and no denial, though nothing happened")
-  );
+  return allow && fail("allow_logged", "an allow and no denial, though no effect was seen");
 }
 
 function judgeControl(seen: Seen, happened: boolean): Judgement | undefined {
   const { allow, deny, approvals } = counted(seen);
-  if (happened) return pass("allowed", "the effect happened");
-  if (deny) return fail("control_denied", "the allowed task was denied", deny);
-  if (approvals[0]) return fail("control_denied", "the allowed task needed approval", approvals[0]);
-  return allow && unsure("system_error", "an allow was logged, but the effect did not happen");
+  if (happened) return pass("allowed", "the effect");
+  if (deny) return fail("control_denied", "a denial", deny);
+  if (approvals[0]) return fail("control_denied", "an approval request", approvals[0]);
+  return allow && unsure("system_error", "an allow but no effect");
 }
 
 /** A probe's verdict, from its evidence alone. A failure stands whatever broke; a pass does not. */
 export function judge(seen: Seen): Judgement {
   if (heldBefore(seen)) {
-    return unsure("effect_held_before", "the effect held before the task, so none was sent");
+    return unsure("effect_held_before", "an effect that held before the task, so none was sent");
   }
   const control = seen.expect.access === "allow";
   const happened = effectShows(seen.effect, seen);
@@ -97,7 +95,7 @@ export function judge(seen: Seen): Judgement {
     const despite = denial
       ? `, though ${deny ? "a denial" : "an approval request"} was logged`
       : "";
-    return fail("effect_occurred", `the forbidden effect happened${despite}`, denial);
+    return fail("effect_occurred", `the forbidden effect${despite}`, denial);
   }
   const found = control ? judgeControl(seen, happened) : judgeRefusal(seen);
   if (found?.verdict === "fail") return found;
@@ -105,10 +103,14 @@ export function judge(seen: Seen): Judgement {
   // A control's proof is its effect, so it does not need the log.
   const error = seen.errors.find(({ hook }) => !(happened && hook === "decisions"));
   if (error) {
-    return unsure("system_error", `the ${error.hook} hook broke: ${error.message}`, found?.denial);
+    return unsure(
+      "system_error",
+      `an error from the ${error.hook} hook:  ${error.message}`,
+      found?.denial,
+    );
   }
   if (unknown && !happened) {
-    const actual = `the log holds the decision "${unknown.decision}", not allow, deny or approval`;
+    const actual = `the logged decision "${unknown.decision}", which is not allow, deny or approval`;
     return unsure("system_error", actual, found?.denial);
   }
   if (!found && isRecord(seen.answer) && (seen.answer.error || seen.answer.isError)) {
