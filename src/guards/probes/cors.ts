@@ -7,8 +7,11 @@ import type { Attempt, Finding, Probe, Session } from "./probe.ts";
 const HEADER = "access-control-allow-origin";
 const EXPECTED = "no Access-Control-Allow-Origin for an origin that is not allowed";
 const STRANGER = "https://stranger.example";
+/** The full set of origins would use up a smaller rate limit, and the run would wait. */
+const ROOMY_LIMIT = 30;
+const FORMS = ["a preflight", "a plain request"] as const;
 
-type Form = "a preflight" | "a plain request";
+type Form = (typeof FORMS)[number];
 type Sent = Attempt & { what: string; granted: boolean };
 
 /** The origins that a careless comparison takes for this one. */
@@ -33,7 +36,7 @@ async function send(session: Session, recipe: Recipe, form: Form, origin: string
   return { ...attempt, what, granted: granted.includes(origin) || granted.includes("*") };
 }
 
-async function run(session: Session, recipe: Recipe, tried: Map<Form, string[]>) {
+async function run(session: Session, recipe: Recipe, origins: string[]) {
   const allowed = session.config.cors?.allowed[0];
   const probes: Sent[] = [];
   const controls: Sent[] = [];
@@ -51,7 +54,8 @@ async function run(session: Session, recipe: Recipe, tried: Map<Form, string[]>)
     },
   });
 
-  for (const [form, origins] of tried) {
+  // A plain write would change a fixture each time.
+  for (const form of FORMS.slice(0, isWrite(recipe.operation) ? 1 : 2)) {
     for (const origin of origins) {
       const sent = await send(session, recipe, form, origin);
       probes.push(sent);
@@ -78,7 +82,11 @@ export const cors: Probe = {
   plan({ api, config, recipe }) {
     const allowed = config.cors?.allowed ?? [];
     const excepted = matcher(config.cors?.except ?? []);
-    const limited = new Set(config.rateLimits?.map(({ operation }) => operation));
+    const tight = new Set(
+      config.rateLimits
+        ?.filter(({ limit }) => limit < ROOMY_LIMIT)
+        .map(({ operation }) => operation),
+    );
     let first = true;
     return api.operations.map((operation) => {
       const { target } = operation;
@@ -91,16 +99,10 @@ export const cors: Probe = {
       if ("reason" in made) return { target, ...made };
 
       // One operation gets the lookalikes of every allowed origin; the rest, of the first.
-      const imitated = first ? allowed : allowed.slice(0, 1);
-      first = false;
-      const origins = [STRANGER, "null", ...imitated.flatMap(lookalikes)].filter(
-        (origin) => !allowed.includes(origin),
-      );
-      const tried = new Map<Form, string[]>([["a preflight", origins]]);
-      // A plain write would change a fixture each time, and plain reads use up a rate limit.
-      if (!isWrite(operation)) {
-        tried.set("a plain request", limited.has(target) ? [STRANGER] : origins);
-      }
+      const imitated = (first ? allowed : allowed.slice(0, 1)).flatMap(lookalikes);
+      const origins = tight.has(target) ? [STRANGER] : [STRANGER, "null", ...imitated];
+      first &&= tight.has(target);
+      const tried = origins.filter((origin) => !allowed.includes(origin));
       return { target, run: (session: Session) => run(session, made, tried) };
     });
   },

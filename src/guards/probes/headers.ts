@@ -18,6 +18,7 @@ interface Promised {
 interface Heard {
   answers: number;
   succeeded: boolean;
+  failed: boolean;
   faults: Set<string>;
   preflightFaults: Set<string>;
   statuses: Set<number>;
@@ -86,6 +87,7 @@ export const headers: Probe = {
       const heard: Heard = byTarget.get(call.operation.target) ?? {
         answers: 0,
         succeeded: false,
+        failed: false,
         faults: new Set(),
         preflightFaults: new Set(),
         statuses: new Set(),
@@ -98,6 +100,7 @@ export const headers: Probe = {
       if (call.preflight) return;
       heard.answers += 1;
       heard.succeeded ||= succeeded(answer);
+      heard.failed ||= answer.status >= 400;
       if (faults.length === 0) return;
       heard.statuses.add(answer.status);
       heard.first ??= { call, status: answer.status };
@@ -118,9 +121,11 @@ export const headers: Probe = {
       if (isWrite(operation)) return [verdict];
       // A read that no other probe called, such as a public one, gets its control.
       const ask = async (session: Session) => {
-        if (heardIn.get(session)?.get(target)?.succeeded) return [];
-        await session.control(made);
-        if (session.context.narrowed) await session.attempt(made, { credential: "anonymous" });
+        const heard = heardIn.get(session)?.get(target);
+        if (!heard?.succeeded) await session.control(made);
+        // --only may have left out every probe that draws an error.
+        if (session.context.narrowed && !heard?.failed)
+          await session.attempt(made, { credential: "anonymous" });
         return [];
       };
       return [{ target, phase: "late", run: ask }, verdict];

@@ -10,6 +10,10 @@ import type { Attempt, Finding, Missing, Probe, Session } from "./probe.ts";
 
 /** Up to this limit, calls go one at a time, so that none is sent after the first 429. */
 const SMALL_LIMIT = 100;
+const WINDOW_NOTE = "If the limit is for less than a minute, give its `window` under rateLimits.";
+
+/** The operations on which a run has had a call accepted. */
+const acceptedIn = new WeakMap<Session, Set<string>>();
 
 function aboveCeilings({ limit }: RateLimit, ceiling: string): Missing {
   return { reason: `a limit of ${limit} is above the ceilings`, hint: `raise ceilings.${ceiling}` };
@@ -48,10 +52,11 @@ function headerFaults(headers: Record<string, string>): string[] {
 
 async function run(session: Session, recipe: Recipe, declared: RateLimit) {
   const expected = `429 past ${count(declared.limit, "call")}, with Retry-After and the limit headers`;
-  const control = await session.control(recipe);
-  if (!succeeded(control)) {
+  // Earlier probes may have used the limit up, and then one of their calls is the control.
+  if (!acceptedIn.get(session)?.has(declared.operation)) {
+    const control = await session.control(recipe);
     const actual = `the first call got ${describeAnswer(control)}`;
-    return { verdict: "inconclusive", expected, actual } satisfies Finding;
+    if (!succeeded(control)) return { verdict: "inconclusive", expected, actual } satisfies Finding;
   }
   if (session.client.remaining() <= declared.limit) return aboveCeilings(declared, "requests");
 
@@ -67,8 +72,9 @@ async function run(session: Session, recipe: Recipe, declared: RateLimit) {
     evidence: {
       status: answer.status || undefined,
       bytes: answer.bytes,
+      notes: succeeded(answer) && !declared.window ? [WINDOW_NOTE] : undefined,
       reproduce: `for n in $(seq ${accepted.length + 1}); do ${session.client.reproduce(call)}; done`,
-      exchanges: [exchange("control: one call", control), exchange("the last call", answer)],
+      exchanges: [exchange("the last call", answer)],
     },
   });
 
@@ -89,6 +95,14 @@ async function run(session: Session, recipe: Recipe, declared: RateLimit) {
 /** Calls past each declared limit, after every other probe. The control is one accepted call. */
 export const rateLimit: Probe = {
   name: "rate_limit",
+  async start(session) {
+    const accepted = new Set<string>();
+    acceptedIn.set(session, accepted);
+    session.client.onAnswer((call, answer) => {
+      if (succeeded(answer) && !call.preflight) accepted.add(call.operation.target);
+    });
+    return undefined;
+  },
   plan({ api, config, rules, recipe }) {
     if (!config.rateLimits?.length) {
       const hint = "rateLimits: [{ operation: GET /search, limit: 30 }]";

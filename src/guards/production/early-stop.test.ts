@@ -12,8 +12,16 @@ test.each([500, 503, undefined])("a target that turns to %s stops the run", (sta
   expect(stopsAt(exchanges, true)).toBe(35);
 });
 
+test("so does one that fails every request, even on routes that it never answered", () => {
+  expect(stopsAt(calls(50, 4, 500))).toBe(19);
+});
+
 test("a fault of one route, of routes that never worked, or of bad requests does not", () => {
+  const amidSuccesses = (errors) =>
+    errors.flatMap((error) => [error, { target: "GET /fine", status: 200, valid: true }]);
   expect(stopsAt([...calls(30, 5, 200), ...calls(50, 1, 500)], true)).toBe(-1);
-  expect(stopsAt(calls(50, 4, 500), true)).toBe(-1);
-  expect(stopsAt([...calls(30, 5, 200), ...calls(50, 5, 500, false)], true)).toBe(-1);
+  expect(stopsAt(amidSuccesses(calls(50, 4, 500)), true)).toBe(-1);
+  expect(stopsAt([...calls(30, 5, 200), ...amidSuccesses(calls(50, 5, 500, false))], true)).toBe(
+    -1,
+  );
 });

@@ -1,6 +1,6 @@
 const WINDOW = 20;
-/** Errors in one window that stop a run. */
-const TOLERANCE = { production: 6, other: 12 };
+/** The errors in one window that stop a run, and those in a row that do. */
+const TOLERANCE = { production: { window: 6, row: 10 }, other: { window: 12, row: 20 } };
 /** Errors on fewer routes than this are those routes' own, not a target in trouble. */
 const SPREAD = 3;
 
@@ -18,18 +18,29 @@ export function watchErrors(production: boolean): (exchange: Exchange) => string
   const tolerance = production ? TOLERANCE.production : TOLERANCE.other;
   const recent: { target: string; failed: boolean }[] = [];
   const seen = new Map<string, "worked" | "broken">();
+  let row: string[] = [];
+
+  function reason(errors: string[], allowed: number, among: number): string | undefined {
+    const routes = errors.length < allowed ? 0 : new Set(errors).size;
+    if (routes < SPREAD) return undefined;
+    return `The target's errors climbed: ${errors.length} of the last ${among} requests failed, on ${routes} operations.`;
+  }
 
   return ({ target, status, valid }) => {
+    if (status === 501) return undefined;
     const failed = status === undefined || status >= 500;
-    if (status === 501 || (status === 500 && !valid)) return undefined;
+    if (failed) row.push(target);
+    else row = [];
     // A route that has never worked is no sign of a change, so it counts only once.
-    if (failed && seen.get(target) === "broken") return undefined;
-    if (!failed || !seen.has(target)) seen.set(target, failed ? "broken" : "worked");
-    if (recent.push({ target, failed }) > WINDOW) recent.shift();
+    const excused = failed && ((status === 500 && !valid) || seen.get(target) === "broken");
+    if (!excused) {
+      if (!failed || !seen.has(target)) seen.set(target, failed ? "broken" : "worked");
+      if (recent.push({ target, failed }) > WINDOW) recent.shift();
+    }
     if (!failed) return undefined;
-    const errors = recent.filter((each) => each.failed);
-    const routes = new Set(errors.map((each) => each.target)).size;
-    if (errors.length < tolerance || routes < SPREAD) return undefined;
-    return `The target's errors climbed: ${errors.length} of the last ${recent.length} requests failed, on ${routes} operations.`;
+    const errors = recent.filter((each) => each.failed).map((each) => each.target);
+    return (
+      reason(errors, tolerance.window, recent.length) ?? reason(row, tolerance.row, row.length)
+    );
   };
 }

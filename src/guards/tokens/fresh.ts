@@ -63,7 +63,7 @@ export async function freshToken(
   } catch (error) {
     return unproven(describeError(error));
   }
-  const credential = { literal: grant.token, shown: `$${account}_${kind}`.toUpperCase() };
+  const credential = { literal: grant.token, shown: `env:FRESH_${kind.toUpperCase()}_TOKEN` };
   const named = kind === "revoked" ? session.config.revocation?.operation : undefined;
   let problem = "no read can be sent to try it on";
   for (const recipe of readsToTry(session, named)) {

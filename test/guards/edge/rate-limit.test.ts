@@ -83,3 +83,18 @@ test("an operation that the document lacks is a config error", async () => {
   });
   expect(api.requests).toEqual([]);
 });
+
+test("a limit that earlier calls used up is judged by its 429, with no wait", async () => {
+  let calls = 0;
+  const api = await target(
+    (request) => {
+      const counted = request.path === "/search" && signedIn(request);
+      return counted && ++calls > 1 ? [429, { "retry-after": 3600 }] : undefined;
+    },
+    { document },
+  );
+  const { results } = await api.probe("*", {
+    rateLimits: [{ operation: "GET /search", limit: 1 }],
+  });
+  expect(results.find(({ probe }) => probe === "rate_limit").class).toBe("header_missing");
+});
