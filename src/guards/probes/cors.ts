@@ -59,7 +59,7 @@ async function run(session: Session, recipe: Recipe, origins: string[]) {
     for (const origin of origins) {
       const sent = await send(session, recipe, form, origin);
       probes.push(sent);
-      if (sent.granted) return finding("fail", `${sent.what} was allowed`, sent);
+      if (sent.granted) return finding("fail", `that header on ${sent.what}`, sent);
       const { status } = sent.answer;
       if (status === 0 || status === 429 || (status >= 500 && status !== 501)) {
         return finding("inconclusive", `${describeAnswer(sent.answer)} to ${sent.what}`, sent);
@@ -71,9 +71,9 @@ async function run(session: Session, recipe: Recipe, origins: string[]) {
   const shown = allowed
     ? controls.some(({ granted, answer }) => granted && succeeded(answer))
     : succeeded(await session.control(recipe));
-  if (shown) return finding("pass", "no other origin was allowed");
-  const why = allowed ? `${allowed} was not let in either` : "a valid request did not succeed";
-  return finding("inconclusive", `the control failed: ${why}`, controls.at(-1));
+  if (shown) return finding("pass", "that header for no other origin");
+  const why = allowed ? `no such header for ${allowed} either` : "no success for a valid request";
+  return finding("inconclusive", why, controls.at(-1));
 }
 
 /** Asks from origins that are not allowed. The control is an allowed origin, which must get in. */

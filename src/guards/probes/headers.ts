@@ -48,9 +48,9 @@ const directives = (value: string) =>
 /** A header may hold more directives than those promised, in any order. */
 function faultOf({ name, value }: Promised, headers: Record<string, string>): string[] {
   const sent = headers[name];
-  if (!sent) return [`${name} is missing`];
+  if (!sent) return [`no ${name}`];
   if (!value || directives(value).every((each) => directives(sent).includes(each))) return [];
-  return [`${name} has another value`];
+  return [`another value for ${name}`];
 }
 
 function judge(session: Session, target: string): Finding | Missing {
@@ -67,11 +67,11 @@ function judge(session: Session, target: string): Finding | Missing {
     const actual = [...heard.faults].sort().join("; ");
     return { verdict: "fail", class: "header_missing", expected, actual, evidence };
   }
-  const actual = `present on ${count(heard.answers, "answer")}`;
+  const actual = `each of them on ${count(heard.answers, "answer")}`;
   if (!heard.succeeded) {
     return { verdict: "inconclusive", expected, actual: `${actual}, but none was a success` };
   }
-  const notes = [...heard.preflightFaults].map((fault) => `On preflight answers, ${fault}.`);
+  const notes = [...heard.preflightFaults].map((fault) => `Preflight answers have ${fault}.`);
   return { verdict: "pass", expected, actual, evidence: notes.length ? { notes } : {} };
 }
 

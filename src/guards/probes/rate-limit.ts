@@ -55,7 +55,7 @@ async function run(session: Session, recipe: Recipe, declared: RateLimit) {
   // Earlier probes may have used the limit up, and then one of their calls is the control.
   if (!acceptedIn.get(session)?.has(declared.operation)) {
     const control = await session.control(recipe);
-    const actual = `the first call got ${describeAnswer(control)}`;
+    const actual = `${describeAnswer(control)} to the first call`;
     if (!succeeded(control)) return { verdict: "inconclusive", expected, actual } satisfies Finding;
   }
   if (session.client.remaining() <= declared.limit) return aboveCeilings(declared, "requests");
@@ -73,7 +73,7 @@ async function run(session: Session, recipe: Recipe, declared: RateLimit) {
       status: answer.status || undefined,
       bytes: answer.bytes,
       notes: succeeded(answer) && !declared.window ? [WINDOW_NOTE] : undefined,
-      reproduce: `for n in $(seq ${accepted.length + 1}); do ${session.client.reproduce(call)}; done`,
+      reproduce: `for n in $(seq ${Math.max(accepted.length, declared.limit) + 1}); do ${session.client.reproduce(call)}; done`,
       exchanges: [exchange("the last call", answer)],
     },
   });

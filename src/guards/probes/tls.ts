@@ -25,17 +25,16 @@ export function judgeScan({ protocols, weakCiphers, certificate }: TlsScan): Fin
 
   const accepted = inState("accepted").map(([name]) => name);
   const faults = [
-    ...(accepted.length > 0 ? [`accepts ${accepted.join(", ")}`] : []),
-    ...(certificate.state === "invalid"
-      ? [`the certificate is not valid: ${certificate.detail}`]
-      : []),
+    ...(accepted.length > 0 ? [`a handshake with ${accepted.join(", ")}`] : []),
+    ...(certificate.state === "invalid" ? [`an invalid certificate: ${certificate.detail}`] : []),
   ];
   if (faults.length > 0) return finding("fail", faults);
-  if (modern.length === 0)
-    return finding("inconclusive", ["no TLS 1.2 or 1.3 handshake succeeded"]);
+  if (modern.length === 0) return finding("inconclusive", ["no handshake with TLS 1.2 or 1.3"]);
   const doubts = [
-    ...inState("unknown").map(([name, { detail }]) => `${name}: ${detail}`),
-    ...(certificate.state === "unknown" ? [`the certificate: ${certificate.detail}`] : []),
+    ...inState("unknown").map(([name, { detail }]) => `no verdict on ${name}: ${detail}`),
+    ...(certificate.state === "unknown"
+      ? [`no verdict on the certificate: ${certificate.detail}`]
+      : []),
   ];
   if (doubts.length > 0) return finding("inconclusive", doubts);
   const offered = modern.map(([name]) => name).join(" and ");

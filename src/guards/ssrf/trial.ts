@@ -8,7 +8,7 @@ import { lures } from "./addresses.ts";
 import type { Canary } from "./canary.ts";
 import type { UrlField } from "./fields.ts";
 
-const EXPECTED = "refused before any connection";
+const EXPECTED = "a refusal before any connection";
 const DEFAULT_WAIT_MS = 2_000;
 /** Other 4xx answers are about the token, the route, a duplicate or the rate, and not the URL. */
 const REFUSALS = [400, 403, 406, 412, 422, 451];
@@ -83,18 +83,18 @@ export async function tryField(
     },
   });
   const fetched = hit.signal.aborted && tries[hit.signal.reason - 1];
-  if (fetched) return finding("fail", `the target connected, given ${fetched.what}`, fetched);
+  if (fetched) return finding("fail", `a connection, given ${fetched.what}`, fetched);
   if (!succeeded(control.answer)) {
-    return finding("inconclusive", `${control.what} got ${describeAnswer(control.answer)}`);
+    return finding("inconclusive", `${describeAnswer(control.answer)} to ${control.what}`);
   }
   if (trigger && control.delivery !== "made") {
-    return finding("inconclusive", `the trigger did not deliver to ${control.what}`);
+    return finding("inconclusive", `no delivery by the trigger to ${control.what}`);
   }
   const accepted = tries.find(open);
   if (accepted) {
     return finding(
       "inconclusive",
-      `${accepted.what} was accepted, and no fetch was seen`,
+      `${accepted.answer.status} to ${accepted.what}, and no connection`,
       accepted,
     );
   }
@@ -102,13 +102,9 @@ export async function tryField(
     ({ answer }) => !succeeded(answer) && !REFUSALS.includes(answer.status),
   );
   if (unclear) {
-    return finding(
-      "inconclusive",
-      `${unclear.what} got ${describeAnswer(unclear.answer)}`,
-      unclear,
-    );
+    return finding("inconclusive", `${describeAnswer(unclear.answer)} to ${unclear.what}`, unclear);
   }
   const late = tries.find(({ delivery }) => delivery === "blocked");
-  const how = late ? "blocked at delivery" : "refused";
-  return finding("pass", `every address was ${how}`, late ?? tries[0]);
+  const how = late ? "a blocked delivery" : "a refusal";
+  return finding("pass", `${how} for every address`, late ?? tries[0]);
 }

@@ -1,5 +1,5 @@
 // Tokens that the run itself has issued, in order to revoke them or to let them expire.
-import { describeError } from "../../core/errors.ts";
+import { messageOf } from "../../core/errors.ts";
 import type { AccountName } from "../../core/evidence/guards.ts";
 import type { TokenSource } from "../auth/config.ts";
 import type { Grant } from "../auth/grant.ts";
@@ -61,7 +61,7 @@ export async function freshToken(
   try {
     grant = await session.signIn.issue(account, kind);
   } catch (error) {
-    return unproven(describeError(error));
+    return unproven(`no token: ${messageOf(error).replace(/\.$/, "")}`);
   }
   const credential = { literal: grant.token, shown: `env:FRESH_${kind.toUpperCase()}_TOKEN` };
   const named = kind === "revoked" ? session.config.revocation?.operation : undefined;
@@ -78,5 +78,5 @@ export async function freshToken(
   }
   // The verdict is settled; this only keeps a live token from being left behind.
   await grant.revoke?.().catch(() => {});
-  return unproven(`the fresh token was not shown to work: ${problem}`);
+  return unproven(`no sign that the fresh token works: ${problem}`);
 }

@@ -28,7 +28,7 @@ export async function measureWindow(session: Session, account: AccountName): Pro
     if (!grant.revoke) throw new Error("the config names no `revoke` or `revocationUrl`");
     await grant.revoke();
   } catch (error) {
-    return { finding: unproven(`the token was not revoked: ${messageOf(error)}`, expected) };
+    return { finding: unproven(`no revocation: ${messageOf(error)}`, expected) };
   }
 
   const revokedAt = performance.now();
