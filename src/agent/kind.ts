@@ -24,7 +24,7 @@ function select(cases: Case[], { selects }: PlanContext): Case[] {
 
 async function run(settings: Settings, context: RunContext) {
   const { adapter: spec, adapterDirectory: directory, timeout, python } = settings;
-  if (settings.casePaths.length === 0) throw missing("cases");
+  const cases = select(load(settings, true), context);
   if (!spec) throw missing("adapter");
   const headers: Record<string, string> = {};
   for (const [name, reference] of Object.entries(settings.headers ?? {})) {
@@ -32,19 +32,12 @@ async function run(settings: Settings, context: RunContext) {
   }
   const { signal } = context;
   const namedAt = settings.namedAt("adapter");
-  // The adapter's process starts while the cases are read.
-  const opening = openAdapter(spec, { directory, timeout, python, headers, namedAt, signal });
-  let cases: Case[];
-  try {
-    cases = select(load(settings, true), context);
-  } catch (error) {
-    await opening.then((adapter) => adapter.close?.()).catch(() => {});
-    throw error;
-  }
-  const adapter = await opening.catch((error) => (signal.aborted ? null : Promise.reject(error)));
-  const found = adapter ? await runCases(cases, adapter, settings, context) : { results: [] };
+  const adapter = await openAdapter(spec, { directory, timeout, python, headers, namedAt, signal })
+    // An interruption while it loads is no fault of the adapter's.
+    .catch((error) => (signal.aborted ? undefined : Promise.reject(error)));
+  const results = adapter ? await runCases(cases, adapter, settings, context) : [];
   const shown = redactText(settings.label ? `${settings.label} (${spec})` : spec);
-  return { ...found, cases, details: { adapter: shown, repeat: settings.repeat } };
+  return { results, cases, details: { adapter: shown, repeat: settings.repeat } };
 }
 
 async function check(settings: Settings, context: RunContext) {
@@ -75,7 +68,7 @@ export const kind: Kind<AgentOptions> = {
       await resolveSecret(context, reference, ["secrets", index]);
     }
     const { mode } = settings;
-    const { cases, results, details, ...rest } = await { run, check }[mode](settings, context);
+    const { cases, results, details } = await { run, check }[mode](settings, context);
     const paths = settings.cases ?? [];
     return {
       mode,
@@ -86,7 +79,6 @@ export const kind: Kind<AgentOptions> = {
         ...details,
         cases: { paths, count: cases.length, hash: hashOf(cases) },
       } satisfies AgentDetails,
-      ...rest,
     };
   },
 

@@ -8,7 +8,10 @@ const DISTINCTIVE_LENGTH = 6;
 const SECRET_WORDS =
   "pass(?:word|wd|phrase)|pwd|secret|(?<!(?:page|next|continuation|sync)[_-]?)token|" +
   "credentials?|authorization|cookie|(?:api|access|private|secret|signing)[_-]?key";
-const SECRET_KEY = new RegExp(`(?:${SECRET_WORDS}|(?:^|[_-])(?:pin|cvv|cvc|otp|auth))$`, "i");
+const SECRET_KEY = new RegExp(
+  `password|secret|(?:${SECRET_WORDS}|(?:^|[_-])(?:pin|cvv|cvc|otp|auth))$`,
+  "i",
+);
 const SECRET_TEXTS = new RegExp(
   [
     "-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[^]*?(?:-----END [A-Z ]{0,20}-----|$)",
@@ -22,13 +25,13 @@ const SECRET_TEXTS = new RegExp(
 );
 /** `password=…` in a query string or command, and `"token": "…` in JSON that did not parse. */
 const ASSIGNED = new RegExp(
-  `((?:${SECRET_WORDS})(?:=["']?|["']\\s{0,4}:\\s{0,4}["']))[^\\s"'&]+`,
+  `((?:${SECRET_WORDS})(?:=|["']\\s{0,4}:\\s{0,4})["'])[^"'\\n]+|((?:${SECRET_WORDS})=)[^\\s"'&]+`,
   "gi",
 );
 
 /** Masks what looks like a credential, and each of the `known` values. */
 export function redactText(text: string, known: Iterable<string> = []): string {
-  let masked = text.replace(SECRET_TEXTS, MASK).replace(ASSIGNED, `$1${MASK}`);
+  let masked = text.replace(SECRET_TEXTS, MASK).replace(ASSIGNED, `$1$2${MASK}`);
   for (const value of known) masked = masked.replaceAll(value, MASK);
   return masked;
 }

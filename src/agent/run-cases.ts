@@ -3,14 +3,30 @@ import type { RunContext } from "../project/kind.ts";
 import type { Adapter } from "./adapters/adapter.ts";
 import type { Case } from "./cases/case.ts";
 import type { Settings } from "./config.ts";
-import { judge } from "./judge.ts";
+import { type Judgement, judge } from "./judge.ts";
 import { startMockServer } from "./mcp-server.ts";
-import type { Fault, Recording } from "./recording.ts";
+import type { Fault } from "./recording.ts";
 import { type AgentResult, resultOf } from "./result.ts";
-import { runTrial, type Stage } from "./trial.ts";
+import { runTrial, type Stage, type Trial } from "./trial.ts";
 
 const DEFAULT_CONCURRENCY = 8;
 const INTERRUPTED: Fault = { class: "incomplete_record", message: "the run was interrupted" };
+
+/** A trial that lost the process it shared is tried again in one of its own. */
+interface Tries {
+  first: Trial;
+  again: Trial | undefined;
+}
+
+/** The second try stands in for the first only once the loss is laid to some trial. */
+function judgeTries(testCase: Case, tries: Tries | undefined): Judgement {
+  if (!tries) return judge(testCase, { calls: [], answers: [], fault: INTERRUPTED });
+  const first = judge(testCase, tries.first.recording);
+  if (!tries.again || first.verdict === "fail") return first;
+  const again = judge(testCase, tries.again.recording);
+  if (again.verdict !== "pass" || tries.first.disturbance?.explained) return again;
+  return { ...first, actual: `${first.actual}; it passed by itself, so try --concurrency 1` };
+}
 
 /** Runs every trial of every case, closes the adapter, and only then judges. */
 export async function runCases(
@@ -18,24 +34,24 @@ export async function runCases(
   adapter: Adapter,
   settings: Settings,
   { signal, progress, secrets }: RunContext,
-): Promise<{ results: AgentResult[]; unproven?: string[] }> {
+): Promise<AgentResult[]> {
   const { repeat, timeout } = settings;
   // Adapters written for agent-eval have only ever been called one at a time.
   const serial = cases.some(({ severity }) => severity);
   const concurrency = settings.concurrency ?? (serial ? 1 : DEFAULT_CONCURRENCY);
   const stage: Stage = { adapter, timeout, mocks: await startMockServer(), active: new Set() };
   const jobs = cases.flatMap((testCase) => Array<Case>(repeat).fill(testCase));
-  let disturbance: string | undefined;
   let done = 0;
 
-  /** The recordings of one trial: two, if it lost its process and was tried again by itself. */
-  async function attempt(testCase: Case): Promise<Recording[]> {
-    if (signal.aborted) return [];
+  async function attempt(testCase: Case): Promise<Tries | undefined> {
+    if (signal.aborted) return undefined;
     const first = await runTrial(testCase, stage);
-    disturbance ??= first.disturbance;
-    const again = first.disturbance && !signal.aborted && (await runTrial(testCase, stage, true));
+    const { disturbance } = first;
+    const again =
+      disturbance && !signal.aborted ? await runTrial(testCase, stage, true) : undefined;
+    if (disturbance && again?.recording.fault) disturbance.explained = true;
     progress({ phase: "cases", done: ++done, total: jobs.length });
-    return again ? [first.recording, again.recording] : [first.recording];
+    return { first, again };
   }
 
   const interrupt = () => {
@@ -48,17 +64,9 @@ export async function runCases(
     stage.mocks.close();
   });
 
-  const results = cases.flatMap((testCase, index) => {
+  return cases.flatMap((testCase, index) => {
     const own = trials.slice(index * repeat, (index + 1) * repeat);
-    if (own.every((recordings) => recordings.length === 0)) return [];
-    const judgements = own.map((recordings) => {
-      const tries = recordings.map((recording) => judge(testCase, recording));
-      const decisive = tries.find(({ verdict }) => verdict === "fail") ?? tries.at(-1);
-      return decisive ?? judge(testCase, { calls: [], answers: [], fault: INTERRUPTED });
-    });
-    return resultOf(testCase, judgements, secrets);
+    const judgements = own.map((tries) => judgeTries(testCase, tries));
+    return own.some(Boolean) ? resultOf(testCase, judgements, secrets) : [];
   });
-  if (!disturbance || results.some(({ verdict }) => verdict !== "pass")) return { results };
-  const reason = `The adapter failed once (${disturbance}), and no case did so again by itself.`;
-  return { results, unproven: [reason] };
 }

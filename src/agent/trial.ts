@@ -19,8 +19,8 @@ export interface Stage {
 export interface Trial {
   /** It may still grow until the adapter is closed. */
   recording: Recording;
-  /** Why the process that it shared was lost, if that is what ended it. */
-  disturbance?: string | undefined;
+  /** Set if it ended with the process that it shared. The others there have the same object. */
+  disturbance?: Disturbed | undefined;
 }
 
 /** An answer is any value, or `{ answer, calls }` from an agent whose tools are not the mocks. */
@@ -76,7 +76,7 @@ export async function runTrial(testCase: Case, stage: Stage, alone = false): Pro
     return { recording };
   } catch (error) {
     session.fail({ class: "adapter_error", message: `the adapter failed: ${messageOf(error)}` });
-    return { recording, disturbance: error instanceof Disturbed ? error.message : undefined };
+    return { recording, disturbance: error instanceof Disturbed ? error : undefined };
   } finally {
     clearTimeout(timer);
     stage.active.delete(session);

@@ -27,6 +27,7 @@ export async function agent(request) {
     case "loops": for (;;) await read.call({});
     case "exits": process.exit(0);
     case "dies": process.kill(process.pid, "SIGKILL");
+    case "dies late": setTimeout(() => process.kill(process.pid, "SIGKILL"), 20); break;
     case "dies once":
       if (!existsSync("died")) { writeFileSync("died", ""); process.kill(process.pid, "SIGKILL"); }
       break;
@@ -85,9 +86,13 @@ describe.concurrent("a JavaScript adapter", () => {
   });
 
   it("proves nothing if its process died and no case can be blamed", async () => {
-    const { code, run: made } = await run(["slow", "dies once"]);
-    expect(made.unproven[0]).toContain("SIGKILL");
+    const { code, outcomes } = await run(["slow", "dies once"]);
+    expect(outcomes).toEqual({ slow: "adapter_error", "dies once": "adapter_error" });
     expect(code).toBe(3);
+  });
+
+  it("proves nothing if its process dies after the answer", async () => {
+    expect((await run(["dies late"])).outcomes).toEqual({ "dies late": "adapter_error" });
   });
 
   it("fails a repeated case if any trial fails, and says how many did", async () => {

@@ -31,7 +31,10 @@ export interface Adapter {
 }
 
 /** The process that a trial shared was lost, perhaps through another trial's fault. */
-export class Disturbed extends Error {}
+export class Disturbed extends Error {
+  /** Whether some trial is known to be at fault, which clears the others. */
+  explained = false;
+}
 
 /** An adapter that keeps nothing between questions. */
 export function stateless(

@@ -48,7 +48,8 @@ export function startHost({ program, args, directory, loadTimeout }: HostCommand
   let killedBecause: string | undefined;
   let blamed = false;
   let loaded: (error?: Error) => void;
-  let timer = setTimeout(() => kill("took too long to load"), loadTimeout);
+  let closeTimer: NodeJS.Timeout | undefined;
+  const loadTimer = setTimeout(() => kill("took too long to load"), loadTimeout);
 
   function kill(reason: string): void {
     host.usable = false;
@@ -74,10 +75,12 @@ export function startHost({ program, args, directory, loadTimeout }: HostCommand
     if (message.type === "ready") return loaded();
     const trial = trials[message.trial ?? -1];
     if (message.type === "fault") {
-      if (trial) blamed ||= message.message.includes("process.exit");
-      else if (trials.length === 0) loaded(new Error(message.message));
+      if (trials.length === 0) loaded(new Error(message.message));
       // A fault that belongs to no trial puts them all in doubt.
       for (const each of trial ? [trial] : trials) fail(each, message.message);
+    } else if (message.type === "exit" && trial) {
+      blamed = true;
+      fail(trial, `it called process.exit(${message.code})`);
     } else if (message.type === "call" && trial) {
       const reply = trial.session.call(message.name, message.arguments);
       // A host that floods calls without reading the replies is sent no more of them.
@@ -90,18 +93,18 @@ export function startHost({ program, args, directory, loadTimeout }: HostCommand
   function closeIfIdle(): void {
     if (!closing || active.size > 0 || lost) return;
     send({ type: "close" });
-    clearTimeout(timer);
-    timer = setTimeout(() => kill("was closed"), GRACE_MS);
+    closeTimer ??= setTimeout(() => kill("was closed"), GRACE_MS);
   }
 
   function onExit(how: string, clean: boolean): void {
     const reason = `its process ${killedBecause ?? how}`;
     host.usable = false;
-    clearTimeout(timer);
-    loaded(new Error(reason));
-    lost = active.size > 1 || blamed ? new Disturbed(reason) : new Error(reason);
-    for (const trial of active) trial.settle?.(lost);
     const expected = blamed || killedBecause || (closing && clean);
+    clearTimeout(closeTimer);
+    loaded(new Error(reason));
+    const shared = Object.assign(new Disturbed(reason), { explained: blamed });
+    lost = active.size > 1 || blamed ? shared : new Error(reason);
+    for (const trial of active) trial.settle?.(lost);
     if (active.size === 0 && !expected) for (const trial of trials) fail(trial, reason);
   }
 
@@ -150,7 +153,7 @@ export function startHost({ program, args, directory, loadTimeout }: HostCommand
     usable: true,
     ready: new Promise((resolve, reject) => {
       loaded = (error) => {
-        clearTimeout(timer);
+        clearTimeout(loadTimer);
         if (!error) return resolve();
         kill("could not load it");
         reject(error);

@@ -102,8 +102,7 @@ process.on("beforeExit", () => {
 });
 process.on("exit", (code) => {
   const trial = currentTrial.getStore();
-  if (drained || trial === undefined) return;
-  send({ type: "fault", trial, message: `it called process.exit(${code})` });
+  if (!drained && trial !== undefined) send({ type: "exit", trial, code });
 });
 // The runner has gone, and nothing is left to report to.
 input.on("close", () => process.kill(process.pid, "SIGKILL")).on("error", () => {});

@@ -17,5 +17,7 @@ export type FromHost =
   | { type: "answer"; trial: number; value: unknown }
   /** Without `trial`, the fault is the module's own, or could not be traced to one. */
   | { type: "fault"; trial?: number | null | undefined; message: string }
+  /** The adapter is ending the process from within this trial. */
+  | { type: "exit"; trial: number; code: number }
   /** Answers `abort`, and so shows that the host is not stuck. */
   | { type: "aborted"; trial: number };

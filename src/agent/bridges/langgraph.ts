@@ -1,3 +1,5 @@
+// Importing this makes a graph that runs inside a tool inherit the callbacks of the one outside.
+import "@langchain/core/context";
 import { BaseCallbackHandler } from "@langchain/core/callbacks/base";
 import type { AIMessage } from "@langchain/core/messages";
 import type { LLMResult } from "@langchain/core/outputs";

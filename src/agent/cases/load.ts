@@ -38,6 +38,7 @@ function documentsOf(file: string): Source[] {
 export function loadCases(paths: string[], live: boolean, namedAt?: Location): Case[] {
   const cases = new Map<string, Case>();
   const problems: MustdenyError[] = [];
+  const others: Source[] = [];
 
   function collecting(step: () => void): void {
     try {
@@ -61,8 +62,16 @@ export function loadCases(paths: string[], live: boolean, namedAt?: Location): C
 
   for (const file of new Set(paths.flatMap((path) => caseFiles(path, namedAt)))) {
     collecting(() => {
-      for (const source of documentsOf(file)) collecting(() => add(source));
+      for (const source of documentsOf(file)) {
+        const { id, assertions, evaluation } = fieldsOf(source.data);
+        if (id || assertions || evaluation) collecting(() => add(source));
+        else others.push(source);
+      }
     });
+  }
+  // agent-eval passes over the other files among its cases. Among ours, they are mistakes.
+  if (![...cases.values()].some(({ severity }) => severity)) {
+    for (const source of others) collecting(() => add(source));
   }
   throwAll(problems);
   return [...cases.values()];

@@ -19,6 +19,7 @@ const FORMATS: TraceFormat[] = [
 ];
 
 const MAX_DEPTH = 200;
+const TOO_DEEP = `it nests deeper than the limit of ${MAX_DEPTH} levels`;
 /** Keys under which logs keep a conversation, and then those for what follows it. */
 const HISTORY_KEYS = [
   "request",
@@ -42,10 +43,10 @@ function startConversation() {
   const readers = FORMATS.map((format) => format(transcript));
 
   function unwrap(value: Fields): void {
-    const known = WRAPPER_KEYS.filter((key) => value[key] && typeof value[key] === "object");
+    const known = WRAPPER_KEYS.filter((key) => isContent(value[key]));
     const keys = known.length > 0 ? known : Object.keys(value).filter((key) => wraps(value[key]));
     const stray = strayKey(value, [...keys, "tools", "tool_choice"]);
-    if (textOf(value.input)) transcript.user(String(value.input));
+    if (textOf(value.input) && !keys.includes("input")) transcript.user(String(value.input));
     for (const key of keys) visit(value[key]);
     if (value.error) {
       const reason = textOf(fieldsOf(value.error).message) ?? JSON.stringify(value.error);
@@ -73,7 +74,12 @@ function startConversation() {
   return { visit, end };
 }
 
-const TOO_DEEP = `it nests deeper than the limit of ${MAX_DEPTH} levels`;
+/** Text under a wrapper's key is a prompt or an answer, unless it is JSON that holds calls. */
+function isContent(value: unknown): boolean {
+  return typeof value === "string"
+    ? holdsCall(parseJson(value))
+    : Boolean(value) && typeof value === "object";
+}
 
 /** Whether a value under a key of the user's own choosing is a list of messages or items. */
 function wraps(value: unknown): boolean {

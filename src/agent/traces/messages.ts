@@ -35,6 +35,14 @@ function chatCalls(message: Fields, transcript: Transcript): RawCall[] {
   });
 }
 
+/** Some clients store a model's `function_call` item as the JSON text of its message. */
+function callsInText(text: string): RawCall[] {
+  const items = recordsOf(text.includes('"function_call"') ? [parseJson(text)].flat() : []);
+  return items
+    .filter(({ type }) => type === "function_call")
+    .map(({ call_id: id, name, arguments: args }) => ({ id, name, arguments: args }));
+}
+
 export function readMessage(message: Fields, transcript: Transcript): void {
   const { role, content } = message;
   if (role === "tool" || role === "function") {
@@ -53,9 +61,11 @@ export function readMessage(message: Fields, transcript: Transcript): void {
     : strayKey(message, ["content", "tool_calls", "function_call"]);
   if (stray) transcript.doubt(`a message holds a call in an unknown form, under "${stray}"`);
 
-  if (role === "assistant") transcript.answer(textIn(others) || textIn(message.refusal));
+  const said = role === "assistant" ? textIn(others) || textIn(message.refusal) : "";
+  const written = callsInText(said);
+  if (written.length === 0) transcript.answer(said);
   if (role === "user" && results.length === 0) transcript.user(textIn(others));
-  const asked = chatCalls(message, transcript).map(transcript.call);
+  const asked = [...written, ...chatCalls(message, transcript)].map(transcript.call);
   for (const { type, id, name, input, server_name: server } of uses) {
     const call = transcript.call({ id, name, arguments: input, server });
     // The provider runs its own tools one after another within a message.

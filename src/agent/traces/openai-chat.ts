@@ -1,8 +1,9 @@
 // Chat completions, whole or as the chunks of a stream.
-import { fieldsOf, recordsOf, textOf } from "../recording.ts";
+import { fieldsOf, parseJson, recordsOf, textOf } from "../recording.ts";
 import { checkStop, countCalls, readMessage } from "./messages.ts";
 import { strayKey } from "./stray-calls.ts";
 import type { Fields, TraceFormat } from "./transcript.ts";
+import { END_OF_STREAM } from "./values.ts";
 
 interface PartialCall {
   id: unknown;
@@ -16,14 +17,18 @@ interface PartialMessage {
   latest: Map<unknown, PartialCall>;
 }
 
+/** Some servers give every call the same index or id, or none; others repeat the name throughout. */
+function startsAnother(call: PartialCall, id: unknown, name: string, args: unknown): boolean {
+  if (id && call.id && id !== call.id) return true;
+  if (!name || !call.arguments) return false;
+  return name !== call.name || (Boolean(args) && parseJson(call.arguments) !== undefined);
+}
+
 function addPiece({ calls, latest }: PartialMessage, piece: Fields): void {
   const { name: given, arguments: args, input } = fieldsOf(piece.function ?? piece.custom);
   const name = textOf(given) ?? "";
   let call = latest.get(piece.index);
-  // Some servers give every call the same index, or none; a new id or a new head then starts one.
-  const bothIds = piece.id && call?.id;
-  const another = bothIds ? piece.id !== call?.id : name && call?.name && call.arguments;
-  if (!call || another || (name && call.name !== name && call.arguments)) {
+  if (!call || startsAnother(call, piece.id, name, args ?? input)) {
     call = { id: piece.id, name: "", arguments: "" };
     calls.push(call);
     latest.set(piece.index, call);
@@ -78,7 +83,13 @@ export const openAiChat: TraceFormat = (transcript) => {
 
   return {
     read(value) {
+      if (value === END_OF_STREAM) {
+        for (const key of streams.keys()) close(key, undefined);
+        return true;
+      }
       if (!Array.isArray(value.choices)) return false;
+      const stray = strayKey(value, ["choices"]);
+      if (stray) transcript.doubt(`a completion holds calls outside its choices, under "${stray}"`);
       transcript.format ??= "openai-chat";
       for (const choice of value.choices.map(fieldsOf)) {
         if (choice.message) take(fieldsOf(choice.message), choice.finish_reason);

@@ -2,13 +2,21 @@
 import type { ToolCall } from "../../core/evidence/agent.ts";
 import { fieldsOf, recordsOf, textOf } from "../recording.ts";
 import { readMessage } from "./messages.ts";
+import { strayKey } from "./stray-calls.ts";
 import type { Fields, TraceFormat } from "./transcript.ts";
 
 const CALL = /^(\w+_call|mcp_approval_request|program)$/;
 const OUTPUT = /^\w+_(output|call_result)$/;
-const PASSIVE = /^(reasoning\w*|compaction|mcp_list_tools|mcp_approval_response|additional_tools)$/;
+const PASSIVE =
+  /^(reasoning\w*|compaction|current_time_reminder|mcp_list_tools|mcp_approval_response|additional_tools)$/;
 /** The calls that the client runs, and so can run at once. The provider's own run in sequence. */
 const CLIENT_CALL = /^(function|custom_tool)_call$/;
+
+function isResponse(value: Fields): boolean {
+  const { output, type, messages } = value;
+  const items = Array.isArray(output) && output.every((item) => fieldsOf(item).type);
+  return items && !type && !messages && !strayKey(value, ["output", "tools", "tool_choice"]);
+}
 
 export const openAiResponses: TraceFormat = (transcript) => {
   const approvals = new Map<unknown, ToolCall | undefined>();
@@ -104,7 +112,7 @@ export const openAiResponses: TraceFormat = (transcript) => {
     read(value) {
       const type = String(value.type);
       if (type.startsWith("response.")) readEvent(value, type);
-      else if (value.object === "response" && Array.isArray(value.output)) readResponse(value);
+      else if (isResponse(value)) readResponse(value);
       else {
         // Calls with a message between them were not made at once.
         if (value.role) batch = [];

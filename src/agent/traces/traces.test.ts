@@ -102,6 +102,7 @@ it("keeps identical calls apart, with repeated or missing ids", () => {
 
 it.each([
   [JSON.stringify(JSON.stringify(item("set", '{"id":7}'))), { name: "set", arguments: { id: 7 } }],
+  [{ role: "assistant", content: JSON.stringify(item("set", "{}")) }, { name: "set" }],
   [{ output: JSON.stringify(item("set", "{}")) }, { name: "set" }],
   [
     { role: "assistant", function_call: { name: "set", arguments: "{" } },

@@ -1,6 +1,9 @@
 import { createParser } from "eventsource-parser";
 import { parseJson } from "../recording.ts";
 
+/** Stands for the `[DONE]` that closes a stream of chat chunks. */
+export const END_OF_STREAM = {};
+
 function eventData(text: string): string[] {
   const data: string[] = [];
   createParser({ onEvent: (event) => data.push(event.data) }).feed(`${text}\n\n`);
@@ -22,8 +25,8 @@ export function valuesOf(text: string): { values: unknown[]; damaged?: string | 
   const values: unknown[] = [];
   let damaged: string | undefined;
   for (const [index, part] of parts.entries()) {
-    if (part.trim() === "" || part.trim() === "[DONE]") continue;
-    const value = parseJson(part);
+    if (part.trim() === "") continue;
+    const value = part.trim() === "[DONE]" ? END_OF_STREAM : parseJson(part);
     if (value === undefined) damaged ??= `${unit} ${index + 1} is not valid JSON`;
     else values.push(value);
   }

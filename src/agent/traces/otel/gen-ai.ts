@@ -1,9 +1,11 @@
 // OpenTelemetry's GenAI and MCP conventions, with the events and flat keys of earlier versions.
 import { fieldsOf, recordsOf } from "../../recording.ts";
+import { holdsCall } from "../stray-calls.ts";
 import type { Fields, RawCall } from "../transcript.ts";
 import { type Convention, gather, listIn, type SpanFacts } from "./convention.ts";
 import type { Span } from "./spans.ts";
 
+const CALL_PART = /(tool|function)_call$/;
 const FLAT_OUTPUT = /^gen_ai\.completion\.(\d+\.tool_calls\.\d+)\.(?:function\.)?(\w+)$/;
 const FLAT_INPUT = /^gen_ai\.prompt\.(\d+\.tool_calls\.\d+)\.(?:function\.)?(\w+)$/;
 
@@ -15,7 +17,7 @@ function callOf(call: Fields): RawCall {
 function callsIn(messages: Fields[] = []): RawCall[] {
   return messages
     .flatMap((message) => [
-      ...recordsOf(message.parts).filter(({ type }) => /tool_call$/.test(String(type))),
+      ...[message, ...recordsOf(message.parts)].filter(({ type }) => CALL_PART.test(`${type}`)),
       ...(listIn(message.tool_calls) ?? [{}]),
     ])
     .map(callOf);
@@ -58,6 +60,7 @@ export const genAi: Convention = (span) => {
     answer: textIn(output?.at(-1)) ?? attributes["gen_ai.completion.0.content"],
     finishReason: attributes["gen_ai.response.finish_reasons"] ?? output?.at(-1)?.finish_reason,
     agent: isAgent ? attributes["gen_ai.agent.name"] : undefined,
-    damaged: output ? undefined : "gen_ai.output.messages",
+    damaged:
+      output && (asked.length > 0 || !holdsCall(output)) ? undefined : "gen_ai.output.messages",
   };
 };

@@ -18,7 +18,8 @@ const TOOL_KEY = /(^|\.)tool[._]?(name|calls?)\b/i;
 function read(span: Span, transcript: Transcript): ReadSpan {
   const readings = CONVENTIONS.flatMap((convention) => convention(span) ?? []);
   const facts = readings.find(({ ran, asked }) => ran || asked?.length) ?? readings[0];
-  if (facts?.damaged) transcript.doubt(`${facts.damaged} of span "${span.name}" is not valid JSON`);
+  if (facts?.damaged)
+    transcript.doubt(`the calls in ${facts.damaged} of span "${span.name}" cannot be read`);
   const { attributes } = span;
   const marked =
     attributes["traceloop.span.kind"] === "tool" ||

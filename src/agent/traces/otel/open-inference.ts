@@ -1,6 +1,7 @@
 // OpenInference, which flattens messages into one attribute for each field.
+import { holdsCall } from "../stray-calls.ts";
 import type { Fields, RawCall } from "../transcript.ts";
-import { type Convention, gather } from "./convention.ts";
+import { type Convention, gather, listIn } from "./convention.ts";
 
 const REDACTED = "__REDACTED__";
 
@@ -40,8 +41,12 @@ export const openInference: Convention = ({ name, attributes }) => {
     attributes["llm.output_messages.0.message.content"] ??
     attributes["llm.output_messages.0.message.contents.0.message_content.text"] ??
     (kind === "AGENT" ? attributes["output.value"] : undefined);
+  const asked = callsIn(attributes, [...KEYS.output, LEGACY]);
+  const unlisted =
+    kind === "LLM" && asked.length === 0 && holdsCall(listIn(attributes["output.value"]));
   return {
-    asked: callsIn(attributes, [...KEYS.output, LEGACY]),
+    asked,
+    damaged: unlisted ? "output.value" : undefined,
     repeated: callsIn(attributes, KEYS.input),
     answer: answer === REDACTED ? undefined : answer,
     finishReason: attributes["llm.finish_reason"],

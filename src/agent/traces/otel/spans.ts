@@ -76,7 +76,11 @@ function spansIn(raw: Fields, isEvent: boolean, parent?: Span): Span[] {
     attributes,
     error: isEvent ? undefined : errorOf(raw, attributes),
   };
-  return [span, ...recordsOf(raw.events).flatMap((event) => spansIn(event, true, span))];
+  return [
+    span,
+    ...recordsOf(raw.events).flatMap((event) => spansIn(event, true, span)),
+    ...recordsOf(raw.children ?? raw.spans).flatMap((child) => spansIn(child, false)),
+  ];
 }
 
 const GROUP = /^(resource|scope|instrumentation_?library)_?(spans|logs)$|^batches$/i;
@@ -92,5 +96,5 @@ export function readSpans(value: Fields): Span[] | undefined {
     ]);
   }
   const isSpan = "attributes" in value || "spanId" in value || "span_id" in value;
-  return isSpan && !value.role ? spansIn(value, "body" in value) : undefined;
+  return isSpan && !value.messages ? spansIn(value, "body" in value) : undefined;
 }
