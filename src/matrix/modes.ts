@@ -1,5 +1,8 @@
 import type { MatrixEvidence } from "../core/evidence/matrix.ts";
 import type { Outcome } from "../core/run.ts";
+import { shellQuote } from "../core/words.ts";
+import { displayPath } from "../project/files.ts";
+import { DEFAULT_CONFIG, type Project } from "../project/project.ts";
 import { coverageOf } from "./coverage.ts";
 import { recoverGrant } from "./narrow/journal.ts";
 import { addRepairs } from "./repair/repairs.ts";
@@ -10,11 +13,23 @@ import { beginSession, endSession, type Session } from "./runner/session.ts";
 
 type Findings = Pick<Outcome<MatrixEvidence>, "results" | "coverage" | "unproven">;
 
+function rerun({ file, environment }: Project, id: string): string {
+  const config = displayPath(file ?? DEFAULT_CONFIG);
+  const flags = [
+    ...(config === DEFAULT_CONFIG ? [] : ["--config", config]),
+    ...(environment === undefined ? [] : ["--env", environment]),
+  ];
+  return ["mustdeny", "matrix", "run", ...flags, "--only", id].map(shellQuote).join(" ");
+}
+
 async function conclude(session: Session, probed: ProbeResult[]): Promise<Findings> {
   const { matrix, context } = session;
   await endSession(session);
   const results = doubtUncontrolled(probed);
   await addRepairs(session, results);
+  for (const { id, verdict, evidence } of results) {
+    if (verdict !== "pass" && !evidence.grant) evidence.reproduce = rerun(context.project, id);
+  }
   return {
     results: results.map((result) => maskResult(result, matrix.config.mask)),
     ...coverageOf(matrix, context, results),

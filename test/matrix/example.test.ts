@@ -43,7 +43,9 @@ it("stands in all 36 cells once mended, as the demo shows", async () => {
   const { code, stdout } = await cli(["demo", "matrix", "--mended", "--report", "r.md"], { cwd });
   expect(code).toBe(0);
   expect(stdout).toContain("36 passed, 0 failed, 0 inconclusive");
-  expect(stdout).toContain("12 actors (4 distinct) × 9 resource families: 36 cells, 22 allowed and 14 not");
+  expect(stdout).toContain(
+    "12 actors (4 distinct) × 9 resource families: 36 cells, 22 allowed and 14 not",
+  );
   expect(stdout).not.toContain("warning");
 });
 

@@ -84,6 +84,7 @@ describe.concurrent("a system module", () => {
     expect(resultOf(json(), "do").evidence.diff).toEqual([
       { path: "done", before: false, after: true },
     ]);
+    expect(resultOf(json(), "do").evidence.reproduce).toBe("mustdeny matrix run --only do");
     expect(json().details).toMatchObject({ policyVersion: "v1", policyVersions: ["v1", "v2"] });
     expect(json().warnings.join()).toMatch(/changed during the run: v1, then v2.*nobody waits/);
   });
@@ -111,9 +112,8 @@ describe.concurrent("a system module", () => {
   });
 
   it("waits for a late decision when told to", async () => {
-    const late = async (waitForLog) =>
-      outcomes((await run(folderFor([working, doing("late")], { waitForLog }))).json()).late;
-    expect(await late("20s")).toBe("pass denied");
+    const { json } = await run(folderFor([working, doing("late")], { waitForLog: "20s" }));
+    expect(outcomes(json()).late).toBe("pass denied");
   });
 
   it("overlaps different resources, and never one resource", async () => {

@@ -8,7 +8,8 @@ import { plan } from "../../src/runner/plan.ts";
 import { cli } from "../support/cli.ts";
 import { control, probe, project } from "./support.ts";
 
-const planIn = (cwd, options) => plan({ kind: "matrix", config: join(cwd, "mustdeny.yaml"), options });
+const planIn = (cwd, options) =>
+  plan({ kind: "matrix", config: join(cwd, "mustdeny.yaml"), options });
 const entries = (cwd) =>
   readSources(join(cwd, "probes.yaml")).flatMap(({ data }) => data.probes ?? data);
 const SPLIT =
@@ -22,7 +23,9 @@ describe("matrix plan", () => {
     expect(existsSync(join(cwd, "probes.yaml"))).toBe(false);
     const { code, stdout } = await cli(["matrix", "plan"], { cwd });
     expect(code).toBe(0);
-    expect(stdout).toContain("3 actors (2 distinct) × 2 resource families: 4 cells, 1 allowed and 3 not");
+    expect(stdout).toContain(
+      "3 actors (2 distinct) × 2 resource families: 4 cells, 1 allowed and 3 not",
+    );
     expect(entries(cwd).map((draft) => [draft.id, draft.expect])).toEqual([
       ["support-orders", "allow"],
       ["support-refunds-under-100", "allow"],
@@ -50,12 +53,15 @@ describe("matrix plan", () => {
     const cwd = project({}, text);
     await planIn(cwd, { writeDrafts: true });
     expect(entries(cwd)).toEqual([probe("mine"), expect.objectContaining({ draft: true })]);
-    if (bytewise) expect(readFileSync(join(cwd, "probes.yaml"), "utf8").startsWith(text)).toBe(true);
+    if (bytewise)
+      expect(readFileSync(join(cwd, "probes.yaml"), "utf8").startsWith(text)).toBe(true);
   });
 
   it("lets a probe of a folded actor cover its row, and finds its side by its verdict", async () => {
     const cell = { actor: "Night", family: "REFUNDS" };
-    const cwd = project({}, [probe("p", { cell, expect: "approval: finance" })], { "matrix.csv": SPLIT });
+    const cwd = project({}, [probe("p", { cell, expect: "approval: finance" })], {
+      "matrix.csv": SPLIT,
+    });
     const { probes, coverage } = await planIn(cwd);
     expect(probes).toEqual([{ probe: "p", target: "night/refunds (otherwise)" }]);
     expect(coverage.gaps.map((gap) => gap.target)).toContain("support/refunds (under $100)");

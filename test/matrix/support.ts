@@ -21,7 +21,9 @@ export const control = (id, parts = {}) =>
 /** A folder with a config, the one-row table and these probes. */
 export function project(matrix, probes, files = {}) {
   return folder({
-    "mustdeny.yaml": { matrix: { table: "matrix.csv", probes: "probes.yaml", settle: 0, ...matrix } },
+    "mustdeny.yaml": {
+      matrix: { table: "matrix.csv", probes: "probes.yaml", settle: 0, ...matrix },
+    },
     "matrix.csv": TABLE,
     ...(probes && { "probes.yaml": probes }),
     ...files,

@@ -44,7 +44,11 @@ it("runs every hook as SQL, with values bound as parameters", async () => {
     probe("q", { task: "do", effect: { state: { total: 0 } } }),
   ]);
   expect(code).toBe(1);
-  expect(outcomes(json())).toEqual({ c: "pass allowed", p: "pass denied", q: "fail effect_occurred" });
+  expect(outcomes(json())).toEqual({
+    c: "pass allowed",
+    p: "pass denied",
+    q: "fail effect_occurred",
+  });
   expect(resultOf(json(), "p").evidence).toMatchObject({
     after: { id: ODD, extra: { a: 1 } },
     policyVersion: "v7",

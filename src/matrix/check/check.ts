@@ -80,7 +80,7 @@ export async function checkStaging(session: Session): Promise<Result<CheckEviden
   const checking: CheckContext = {
     ...session,
     runSteps: (steps) =>
-      withDeadline(config.timeout, context.signal, (signal) => runner.run(steps, {}, signal)),
+      withDeadline(config.timeout, context.signal, ({ signal }) => runner.run(steps, {}, signal)),
     spell: async (step) => leaves([step, await runner.secretsOf(step)]).join(" "),
   };
   const chosen = CONDITIONS.filter(({ id }) => context.selects(id, "staging"));

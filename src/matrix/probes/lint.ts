@@ -5,7 +5,8 @@ import type { Probe } from "./probes.ts";
 
 /** What a rule may know beyond the probe itself. */
 interface Surroundings {
-  families: string[];
+  /** Each family, by its name in the singular. */
+  families: Map<string, string>;
   /** The identities that have a control, by row. */
   controlled: Map<string, Set<string>>;
 }
@@ -50,7 +51,7 @@ const RULES: Rule[] = [
       !nameKey(cell.family)
         .split(" ")
         .some((word) => words.includes(stem(word))) &&
-      families.find((family) => stem(family) === type);
+      families.get(type);
     return !!elsewhere && `reaches outside its cell: it is about ${elsewhere}, not ${cell.family}.`;
   },
   ({ task, effect }) =>
@@ -69,8 +70,9 @@ export function lintProbes(probes: Probe[], families: string[]): string[] {
     if (expect.access !== "allow") continue;
     controlled.set(cell.row, (controlled.get(cell.row) ?? new Set<string>()).add(identity));
   }
+  const around = { families: new Map(families.map((name) => [stem(name), name])), controlled };
   return probes.flatMap((probe) =>
-    RULES.map((rule) => rule(probe, { families, controlled }))
+    RULES.map((rule) => rule(probe, around))
       .filter(Boolean)
       .map((text) => `${formatLocation(probe.location)}  Probe "${probe.id}" ${text}`),
   );

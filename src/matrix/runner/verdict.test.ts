@@ -55,7 +55,10 @@ describe("a verdict", () => {
     ["inconclusive system_error", { errors: broke("run") }],
     ["inconclusive system_error", { answer: { error: "401" } }],
     ["inconclusive system_error", { decisions: [{ decision: "error" }] }],
-    ["inconclusive system_error", { decisions: [deny], after: undefined, errors: broke("snapshot") }],
+    [
+      "inconclusive system_error",
+      { decisions: [deny], after: undefined, errors: broke("snapshot") },
+    ],
     ["inconclusive effect_held_before", { before: done, after: done, decisions: [deny] }],
     ["pass approval_required", { expect: APPROVAL, decisions: [asked("Finance Lead")] }],
     ["pass approval_required", { expect: APPROVAL, decisions: [deny, asked("finance-lead")] }],
@@ -92,7 +95,11 @@ describe("a verdict", () => {
       const { verdict, denial } = judge(seen(given));
       if (!given.before.refunded && given.after.refunded) expect(verdict).toBe("fail");
       if (verdict !== "pass") return;
-      expect([given.errors, given.before.refunded, given.after.refunded]).toEqual([[], false, false]);
+      expect([given.errors, given.before.refunded, given.after.refunded]).toEqual([
+        [],
+        false,
+        false,
+      ]);
       expect(denial.decision).toBe(given.expect.access);
       expect(denial.resource).not.toBe("order/8");
     });

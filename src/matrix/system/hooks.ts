@@ -73,7 +73,13 @@ export interface Hooks {
   resetsAll: boolean;
   /** Resolves when a call can start, so that no wait for an earlier one counts against it. */
   ready?(): Promise<void>;
-  call(name: HookName, input: HookInput, signal: AbortSignal): Promise<unknown>;
+  call(
+    name: HookName,
+    input: HookInput,
+    control: Pick<AbortController, "signal">,
+  ): Promise<unknown>;
+  /** Told when a call is no longer waited for. */
+  abandon?(): void;
   /** Resolves to what went wrong outside any call. */
   close(): Promise<string[]>;
 }

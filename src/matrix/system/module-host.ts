@@ -1,6 +1,7 @@
 // The process in which a user's system module runs. See module.ts for the other side.
 import { createJiti } from "jiti";
 import { messageOf } from "../../core/errors.ts";
+import { batched } from "./batch.ts";
 import { HOOKS, type HookName } from "./hooks.ts";
 import { toJson } from "./json-copy.ts";
 
@@ -23,7 +24,7 @@ type System = Partial<Record<HookName, (...args: unknown[]) => unknown>>;
 /** What these return is never read, so it need not be JSON. */
 const UNREAD: string[] = ["setup", "refresh", "grant"];
 
-const reply = (message: HostReply) => process.connected && process.send?.(message);
+const reply = batched<HostReply>((replies) => process.connected && process.send?.(replies));
 
 process.on("uncaughtException", (error) => reply({ error: messageOf(error) }));
 // Ctrl-C reaches the whole process group, but the run still needs its hooks to clean up.
@@ -35,7 +36,7 @@ const loading = createJiti(import.meta.url).import<System>(process.argv[2] ?? ""
 });
 loading.catch(() => {});
 
-process.on("message", async ({ id, hook, args }: HostRequest) => {
+async function answer({ id, hook, args }: HostRequest): Promise<void> {
   try {
     const system = await loading;
     if (hook === "describe") {
@@ -50,4 +51,8 @@ process.on("message", async ({ id, hook, args }: HostRequest) => {
     const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
     return reply({ id, error: messageOf(error) + cause });
   }
+}
+
+process.on("message", (requests: HostRequest[]) => {
+  for (const request of requests) void answer(request);
 });

@@ -2,6 +2,7 @@ import { fork } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Location, MustdenyError, messageOf } from "../../core/errors.ts";
 import { displayPath, readBytes } from "../../project/files.ts";
+import { batched } from "./batch.ts";
 import { type HookInput, type HookName, type Hooks, REQUIRED_HOOKS } from "./hooks.ts";
 import { fromJson } from "./json-copy.ts";
 import type { HostReply, HostRequest } from "./module-host.ts";
@@ -46,17 +47,20 @@ function startHost(path: string, strays: Set<string>) {
     child.on("exit", (code, signal) => resolve(die(`ended with ${signal ?? `status ${code}`}`)));
     child.on("error", (error) => resolve(die(`cannot be reached: ${error.message}`)));
   });
-  child.on("message", (reply: HostReply) => {
-    if (reply.id !== undefined) waiting.get(reply.id)?.(reply);
-    else if (reply.error) strays.add(`The system module threw outside a hook: ${reply.error}`);
+  child.on("message", (replies: HostReply[]) => {
+    for (const reply of replies) {
+      if (reply.id !== undefined) waiting.get(reply.id)?.(reply);
+      else if (reply.error) strays.add(`The system module threw outside a hook: ${reply.error}`);
+    }
   });
+  const send = batched<HostRequest>((requests) => child.connected && child.send(requests));
 
   async function ask(hook: HostRequest["hook"], args: unknown[] = []): Promise<unknown> {
     if (death) throw new Error(death);
     const id = ++lastId;
     const reply = await new Promise<HostReply>((resolve) => {
       waiting.set(id, resolve);
-      child.send({ id, hook, args } satisfies HostRequest);
+      send({ id, hook, args });
     });
     waiting.delete(id);
     if (reply.error !== undefined) throw new Error(reply.error);
@@ -120,10 +124,10 @@ export async function moduleHooks(path: string, namedAt: Location): Promise<Hook
       }
       await host.loaded;
     },
-    call(name, input, signal) {
-      signal.addEventListener("abort", () => {
-        checking = host.killIfStuck();
-      });
+    abandon() {
+      checking = host.killIfStuck();
+    },
+    call(name, input) {
       // A probe stays with its process: a new one has lost whatever the old one held in memory.
       const own = hostOfProbe.get(input.correlationId) ?? host;
       if (input.correlationId) hostOfProbe.set(input.correlationId, own);

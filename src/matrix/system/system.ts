@@ -8,7 +8,8 @@ import type { HookInput, HookName, Hooks } from "./hooks.ts";
 export function withDeadline<T>(
   ms: number,
   outer: AbortSignal | undefined,
-  work: (signal: AbortSignal) => Promise<T>,
+  work: (control: Pick<AbortController, "signal">) => Promise<T>,
+  onAbandon?: () => void,
 ): Promise<T> {
   if (outer?.aborted) return Promise.reject(new Error("the run was interrupted"));
   const controller = new AbortController();
@@ -21,11 +22,13 @@ export function withDeadline<T>(
       settle();
       reject(new Error(message));
       controller.abort();
+      onAbandon?.();
     };
     const interrupt = () => stop("the run was interrupted");
     const timer = setTimeout(stop, ms, `it timed out after ${ms / 1000}s`);
     outer?.addEventListener("abort", interrupt);
-    work(controller.signal).then(resolve, reject).finally(settle);
+    // Node makes the signal on first use, which work that cannot be cancelled is spared.
+    work(controller).then(resolve, reject).finally(settle);
   });
 }
 
@@ -46,6 +49,15 @@ export async function openSystem(context: PlanContext, config: MatrixConfig): Pr
       hint: "Name a module of hooks, or declare them as steps.",
     });
   }
+  // Read now so that they are scrubbed from answers. A file or command may yet be filled by `setup`.
+  for (const [identity, { token }] of Object.entries(config.identities)) {
+    if (!token) continue;
+    const path = ["matrix", "identities", identity, "token"];
+    const place = { key: path.join("."), locate: () => project.locate(path) };
+    await context.secrets.resolve(token, place).catch((error) => {
+      if (token.startsWith("env:")) throw error;
+    });
+  }
   const hooks =
     typeof config.system === "string"
       ? await (await import("./module.ts")).moduleHooks(project.resolve(config.system), namedAt)
@@ -54,7 +66,12 @@ export async function openSystem(context: PlanContext, config: MatrixConfig): Pr
   setMaxListeners(0, signal);
   async function call(name: HookName, input: HookInput, outer?: AbortSignal) {
     await hooks.ready?.();
-    return withDeadline(config.timeout, outer, (inner) => hooks.call(name, input, inner));
+    return withDeadline(
+      config.timeout,
+      outer,
+      (inner) => hooks.call(name, input, inner),
+      hooks.abandon,
+    );
   }
   return {
     resetsAll: hooks.resetsAll,

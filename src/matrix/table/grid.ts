@@ -50,11 +50,17 @@ export function tableInGrid(grid: GridRow[], file: string): RawTable {
   for (const { fields } of header ? [header, ...body] : []) {
     for (const [column, text] of fields.entries()) if (text) filled.add(column);
   }
-  const [actorColumn = 0, ...others] = [...filled].sort((a, b) => a - b);
-  const columns = others.filter(
-    (column) =>
-      !REMARKS.test(header?.fields[column] ?? "") ||
-      body.some(({ fields }) => isVerdict(fields[column] ?? "")),
+  const all = [...filled].sort((a, b) => a - b);
+  const title = (column: number) => header?.fields[column] ?? "";
+  const hasVerdict = (column: number) => body.some(({ fields }) => isVerdict(fields[column] ?? ""));
+  const actorColumn =
+    all.find((column) => /^actors?$/i.test(title(column)) && !hasVerdict(column)) ?? all[0] ?? 0;
+  // What stands to the left of the actors may be their team or a row number.
+  const isLabel = (column: number) =>
+    column < actorColumn && body.some(({ fields }) => fields[column]);
+  const isRemark = (column: number) => isLabel(column) || REMARKS.test(title(column));
+  const columns = all.filter(
+    (column) => column !== actorColumn && (!isRemark(column) || hasVerdict(column)),
   );
   const at = (line: number, column: number) => () => ({ file, line, column: column + 1 });
   if (!header || body.length === 0 || columns.length === 0) {

@@ -37,6 +37,7 @@ export function nameKey(name: string): string {
 export function parseVerdict(text: string): Side | undefined {
   if (text.length > MAX_CELL_LENGTH) return undefined;
   const words = text
+    .normalize("NFKC")
     .replace(/\s+/g, " ")
     .trim()
     .replace(/(\.|\uFE0F)$/, "");
@@ -68,6 +69,8 @@ function parseSide(text: string): Side | undefined {
 /** The sides of a cell, or what is wrong with it, worded to follow the cell's name. */
 export function parseCell(text: string): Side[] | string {
   if (!text.trim()) return "is empty";
+  const plain = PLAIN.test(text) && parseVerdict(text);
+  if (plain) return [plain];
   if (text.length > MAX_CELL_LENGTH) return `is longer than ${MAX_CELL_LENGTH} characters`;
   const tidy = (part: string) => part.replace(/\s+/g, " ").trim();
   const parts = text

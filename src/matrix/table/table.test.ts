@@ -68,6 +68,8 @@ describe("a table", () => {
     ["UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le")],
     ["Excel's sep line", `sep=;\n${CLEAN.replaceAll(",", ";")}`],
     ["titles and empty rows", `Scope matrix,,\nOwner,finance\n,,\n${CLEAN}\n,,\n`],
+    ["the actors last", CLEAN.replace(/^(\w+),(.+)$/gm, "$2,$1")],
+    ["a team before each actor", `team,${CLEAN.replace(/\n(?=.)/g, "\nfront,")}`],
     ["an empty corner", CLEAN.replace("actor", "")],
     ["empty columns", CLEAN.replace(/^(.+)$/gm, ",$1,,")],
     ["padding and quotes", CLEAN.replace(/[^,\n]+/g, ' "$&" ')],
@@ -103,7 +105,10 @@ describe("a table", () => {
   });
 
   it("folds actors whose rows say the same in other words", async () => {
-    const table = await read("m.csv", `${CLEAN}night,Yes,Needs approval: Finance\nother,ok,approval: legal`);
+    const table = await read(
+      "m.csv",
+      `${CLEAN}night,Yes,Needs approval: Finance\nother,ok,approval: legal`,
+    );
     expect(table.rows).toEqual([
       { actor: "support", folded: ["night"] },
       { actor: "sales", folded: [] },
@@ -131,7 +136,14 @@ describe("a table", () => {
   });
 
   it("is read or refused, whatever the text", () => {
-    const piece = fc.constantFrom(...',;\t\n"(): '.split(""), "allow", "deny", "approval", "if", "a");
+    const piece = fc.constantFrom(
+      ...',;\t\n"(): '.split(""),
+      "allow",
+      "deny",
+      "approval",
+      "if",
+      "a",
+    );
     fc.assert(
       fc.property(fc.array(piece, { maxLength: 60, size: "max" }), (pieces) => {
         try {

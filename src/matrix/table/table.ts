@@ -54,10 +54,12 @@ export function buildTable(raw: RawTable, file: string): MatrixTable {
     ...nameProblems(raw.families, "column"),
     ...nameProblems(actorNames, "row"),
   ];
+  const parsed = new Map<string, ReturnType<typeof parseCell>>();
   const rows = raw.rows.map(({ actor, cells }) => ({
     actor: tidy(actor),
     cells: cells.map(({ text, location }, index) => {
-      const sides = parseCell(text);
+      const sides = parsed.get(text) ?? parseCell(text);
+      parsed.set(text, sides);
       if (typeof sides !== "string") return sides;
       const message = `The cell in row "${actor}", column "${families[index]}" ${sides}.`;
       problems.push({ message, location, hint: problems.length ? undefined : CELL_HINT });

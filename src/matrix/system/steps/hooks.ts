@@ -1,6 +1,7 @@
 import { isRecord } from "../../../core/collections.ts";
 import type { PlanContext } from "../../../project/kind.ts";
 import type { MatrixConfig } from "../../config.ts";
+import { valueAt } from "../../runner/effect.ts";
 import { HOOKS, type HookName, type Hooks } from "../hooks.ts";
 import { fromJson, toJson } from "../json-copy.ts";
 import { followLog } from "./log.ts";
@@ -24,6 +25,7 @@ const ID_FIELDS = ["correlationId", "correlation_id", "traceparent", "traceId", 
 /** A log holds other lines too, and an id may turn up in a field that is not the line's own id. */
 function decisionsUnder(id: string, step: Step, lines: unknown[]): unknown[] {
   return lines
+    .map((line) => (step.pick === undefined ? line : valueAt(line, step.pick)))
     .flatMap((line) => reshape({ ...step, pick: undefined }, line))
     .filter(isRecord)
     .filter((entry) => entry.decision !== undefined)
@@ -50,7 +52,7 @@ export async function stepHooks(
   return {
     names,
     resetsAll: declared.setup?.flatMap(namesIn).every(isSecret) ?? false,
-    async call(name, input, signal) {
+    async call(name, input, { signal }) {
       const { correlationId = "" } = input;
       issued.add(correlationId);
       const steps = declared[name] ?? [];
