@@ -19,7 +19,8 @@ export async function call(key: string, path: string, init: RequestInit = {}): P
   });
   if (response.ok) return response;
   const problem: Partial<Problem> = await response.json().catch(() => ({}));
-  throw new Error(problem.detail ?? `The server answered ${response.status}.`);
+  const { status } = response;
+  throw new Error(problem.detail ?? `The server answered ${status}.`, { cause: status });
 }
 
 export function runPath(id: string, rest = ""): string {
@@ -41,7 +42,11 @@ export function useApi<T>(path: string, pollMs?: number): Asked<T> {
     const ask = async () => {
       const news: Asked<T> = await call(key, path, { signal: stop.signal })
         .then(async (response) => ({ data: await response.json() }))
-        .catch((error) => ({ error: messageOf(error) }));
+        // What a key showed goes when the key is revoked or expires.
+        .catch((error) => ({
+          error: messageOf(error),
+          ...(error.cause === 401 && { data: undefined }),
+        }));
       if (stop.signal.aborted) return;
       setAnswer((last) => ({ path, data: last.path === path ? last.data : undefined, ...news }));
       if (pollMs) timer = window.setTimeout(ask, pollMs);
