@@ -141,11 +141,13 @@ export const kind: Kind<PolicyOptions> = {
   },
 
   inputs(project) {
-    const { scopes, entities, schema, links, cases, reviews } = project.section(
-      "policy",
-      policySection,
-    );
-    const paths = [...Object.values(scopes), entities, schema, links, cases, reviews].flat();
-    return paths.filter((path) => path !== undefined).map(project.resolve);
+    const config = project.section("policy", policySection);
+    const { scopes, entities, schema, links, cases, reviews, replay, live = [] } = config;
+    const evidence = [replay?.logs, ...live.map(({ run, junit }) => run ?? junit)];
+    const paths = [...Object.values(scopes), entities, schema, links, cases, reviews, ...evidence];
+    return paths
+      .flat()
+      .filter((path) => path !== undefined)
+      .map(project.resolve);
   },
 };

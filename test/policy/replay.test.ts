@@ -84,11 +84,11 @@ describe("changes", () => {
   });
 
   test("shards that run elsewhere give the same results", async () => {
-    const { cwd } = project(files);
+    const { cwd } = project({ ...files, "log.jsonl": files["log.jsonl"].repeat(20) });
     const wire = (data) => JSON.parse(JSON.stringify(data));
-    let sent = 0;
+    const sent = [];
     const send = async (job) => {
-      sent += 1;
+      sent.push(job);
       return wire(await runShard(wire(job)));
     };
     const distribute = { shards: 3, minBytes: 0, run: (jobs) => Promise.all(jobs.map(send)) };
@@ -99,8 +99,12 @@ describe("changes", () => {
     const request = { kind: "policy", config: join(cwd, "mustdeny.yaml") };
     const here = await run({ ...request, options });
     const elsewhere = await run({ ...request, options: { ...options, distribute } });
-    expect(sent).toBe(3);
+    expect(sent).toHaveLength(3);
     expect(elsewhere.results).toEqual(here.results);
+    writeFileSync(join(cwd, "log.jsonl"), files["log.jsonl"]);
+    await expect(runShard(sent[1])).rejects.toThrow("The log differs");
+    writeFileSync(join(cwd, "org.cedar"), `${FROZEN}\n`);
+    await expect(runShard(sent[1])).rejects.toThrow("files differ");
   });
 });
 

@@ -1,6 +1,9 @@
-import { statSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { createReadStream, statSync } from "node:fs";
 import { resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { MustdenyError } from "../../core/errors.ts";
+import { displayPath } from "../../project/files.ts";
 import type { RunContext } from "../../project/kind.ts";
 import { loadProject } from "../../project/project.ts";
 import type { ReplayJob } from "../replay/job.ts";
@@ -10,6 +13,7 @@ import type { Tally } from "../replay/tally.ts";
 import { loadSetup, type Setup } from "../setup.ts";
 
 const MIN_DISTRIBUTED_BYTES = 64 * 1024 * 1024;
+const FINGERPRINTED_BYTES = 64 * 1024;
 
 /** Which logs to read, and how. */
 export type LogSource = Pick<ReplayJob, "files" | "format" | "fields" | "filter" | "window">;
@@ -22,6 +26,8 @@ export interface ShardJob {
   drafts: string[];
   hashes: { active: string; candidate: string };
   source: LogSource;
+  /** Each log as it was when the replay began. It may have grown since. */
+  logs: { file: string; bytes: number; fingerprint: string }[];
   shard: { index: number; of: number };
 }
 
@@ -41,7 +47,17 @@ function jobOf(
   return { active: active.rules, draft: candidate.rules, entities, schema, gateway, ...source };
 }
 
-/** Runs one shard. It refuses if the policy on this machine is not the one that was asked for. */
+/** A hash of how a log began, and of how it ended, when it had this many bytes. */
+async function fingerprintOf(file: string, bytes: number): Promise<string> {
+  const hash = createHash("sha256");
+  const length = Math.min(bytes, FINGERPRINTED_BYTES);
+  for (const start of length > 0 ? [0, bytes - length] : []) {
+    hash.update(await buffer(createReadStream(file, { start, end: start + length - 1 })));
+  }
+  return hash.digest("hex");
+}
+
+/** Runs one shard. It refuses a policy or a log that is not the one which the job describes. */
 export async function runShard(job: ShardJob, signal?: AbortSignal): Promise<Tally> {
   const setup = loadSetup(loadProject(job), job.drafts);
   const { active, candidate } = job.hashes;
@@ -50,6 +66,11 @@ export async function runShard(job: ShardJob, signal?: AbortSignal): Promise<Tal
       "input",
       "The policy's files differ from those that the replay began with.",
     );
+  }
+  for (const { file, bytes, fingerprint } of job.logs) {
+    if ((await fingerprintOf(file, bytes)) === fingerprint) continue;
+    const message = "The log differs from the one that the replay began with.";
+    throw new MustdenyError("input", message, { location: { file: displayPath(file) } });
   }
   return replay(jobOf(setup, job.source), { signal, shard: job.shard });
 }
@@ -60,16 +81,21 @@ export async function tallyLogs(
   { signal, progress }: RunContext,
   { drafts = [], distribute }: { drafts?: string[]; distribute?: Distribute },
 ): Promise<Tally> {
-  const bytes = source.files.reduce((sum, file) => sum + statSync(file).size, 0);
-  if (
-    !distribute ||
-    distribute.shards < 2 ||
-    bytes < (distribute.minBytes ?? MIN_DISTRIBUTED_BYTES)
-  ) {
+  const stats = source.files.map((file) => statSync(file));
+  const large =
+    stats.reduce((sum, { size }) => sum + size, 0) >=
+    (distribute?.minBytes ?? MIN_DISTRIBUTED_BYTES);
+  // A pipe can be read only once, and only here.
+  if (!distribute || distribute.shards < 2 || !large || !stats.every((each) => each.isFile())) {
     const report = (done: number) => progress({ phase: "replaying", done });
     return replay(jobOf(setup, source), { signal, progress: report });
   }
   const { project, active, candidate } = setup;
+  const logs: ShardJob["logs"] = [];
+  for (const file of source.files) {
+    const bytes = statSync(file).size;
+    logs.push({ file, bytes, fingerprint: await fingerprintOf(file, bytes) });
+  }
   const jobs = Array.from(
     { length: distribute.shards },
     (_, index): ShardJob => ({
@@ -79,6 +105,7 @@ export async function tallyLogs(
       drafts: drafts.map((draft) => draft.replace(/(?<==).+/s, (path) => resolve(path))),
       hashes: { active: active.identity.hash, candidate: candidate.identity.hash },
       source,
+      logs,
       shard: { index, of: distribute.shards },
     }),
   );

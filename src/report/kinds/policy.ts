@@ -26,7 +26,7 @@ export function describeIdentity({ hash, replaced, unchanged }: PolicyIdentity):
 }
 
 /** A list item of a cases file. JSON is YAML too, so it serves for whatever needs quoting. */
-function caseYaml(witness: PolicyCase): string {
+export function caseYaml(witness: PolicyCase): string {
   const plain = /^[A-Za-z][\w ./:-]*(::"[\w ./:@-]*")?$/;
   const lines = Object.entries(witness).map(([key, value]) => {
     const bare =
