@@ -8,7 +8,7 @@ import { checkReportFiles } from "../report/index.ts";
 import { configuredKinds, loadKind } from "../runner/kinds.ts";
 import { requireConfig } from "../runner/require-config.ts";
 import { type RunFlags, withRunFlags } from "./flags.ts";
-import { printJson, tell } from "./output.ts";
+import { tell } from "./output.ts";
 import { interruption, present, runWithProgress } from "./perform.ts";
 
 type Flags = RunFlags & { changedSince?: string };
@@ -51,12 +51,22 @@ async function baselineKinds(project: Project, kinds: KindName[], baseline?: str
   return runs.map(({ kind }) => kind);
 }
 
+/** `--only` that picks one kind's probes leaves the other kinds out; it does not fail them. */
+function isLeftOut({ only, results, status, baseline }: Run): boolean {
+  return !!only && results.length === 0 && status === "complete" && !baseline?.lostCoverage.length;
+}
+
 async function runKinds(named: KindName[], flags: Flags): Promise<void> {
   const { config, env, only } = flags;
   checkReportFiles(flags.report ?? []);
   const project = requireConfig(config, env);
   const kinds = await chooseKinds(project, named, flags);
-  if (kinds.length === 0) return flags.json ? printJson([]) : undefined;
+  if (kinds.length === 0) {
+    await present([], flags);
+    // That no kind is affected is an answer, unlike a run that has no results.
+    process.exitCode = EXIT.passed;
+    return;
+  }
   const based = await baselineKinds(project, kinds, flags.baseline);
 
   const signal = interruption();
@@ -75,10 +85,7 @@ async function runKinds(named: KindName[], flags: Flags): Promise<void> {
     }
   }
 
-  // `--only` that picks one kind's probes leaves the other kinds out; it does not fail them.
-  const selected = runs.filter(
-    (run) => !only || run.results.length > 0 || run.status !== "complete",
-  );
+  const selected = runs.filter((run) => !isLeftOut(run));
   await present(selected.length > 0 ? selected : runs, flags);
   if (refused && process.exitCode !== EXIT.failed) process.exitCode = EXIT.badInput;
   if (signal.aborted) process.exitCode ||= EXIT.unproven;

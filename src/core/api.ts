@@ -6,7 +6,7 @@
  *   GET  /v1/runs?kind&environment&limit&cursor           Page<RunEntry>, newest first
  *   POST /v1/runs { kind, environment? }                  202 { id }
  *   GET  /v1/runs/{id}                                    Run, or PendingRun until it ends
- *   POST /v1/runs/{id}/cancel                             202 PendingRun, or 409 if it has ended
+ *   POST /v1/runs/{id}/cancel                             202 RunEvent; an ended run stays as it is
  *   GET  /v1/runs/{id}/events                             server-sent events, each a RunEvent
  *   GET  /v1/runs/{id}/report?format=html|md|json|sarif|xml
  *   GET  /v1/runs/{id}/comparison?baseline=ID             Comparison; by default with the run before

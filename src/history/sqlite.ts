@@ -49,7 +49,14 @@ export async function openSqlite(folder: string): Promise<Database> {
     opened.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}; pragma foreign_keys = on`);
     return opened;
   });
-  const prepare = (query: Query) => db.prepare(query.text(() => "?"));
+  // Values are never part of the text, so there are only a few dozen of these.
+  const statements = new Map<string, Sqlite.Statement>();
+  function prepare(query: Query): Sqlite.Statement {
+    const text = query.text(() => "?");
+    const statement = statements.get(text) ?? db.prepare(text);
+    statements.set(text, statement);
+    return statement;
+  }
   const change = (query: Query) => prepare(query).run(query.values).changes;
 
   function transaction(first: Query, rest: Query[]): number {

@@ -17,7 +17,9 @@ import { addJob, countJobs, emptyRun, endJob, findJob, markCancelled } from "./q
 import { Refusal } from "./refusal.ts";
 
 const MAX_PENDING_RUNS = 1_000;
+const MAX_FOLLOWERS = 256;
 const POLL_MS = 200;
+const followers = new WeakMap<Caller["tenant"], number>();
 
 /** All that a caller may choose. */
 export interface Choice {
@@ -92,22 +94,33 @@ export async function endedRun(caller: Caller, id: string): Promise<Run> {
 
 /** Each change of a run's status or progress, up to its end or until `signal` aborts. */
 export async function* followRun(caller: Caller, id: string, signal: AbortSignal) {
-  let last = "";
-  do {
-    const event = await runStatus(caller, id);
-    const text = JSON.stringify(event);
-    if (text !== last) yield event;
-    if (!isPending(event)) return;
-    last = text;
-    await sleep(POLL_MS);
-  } while (!signal.aborted);
+  const { tenant } = caller;
+  const open = followers.get(tenant) ?? 0;
+  if (open >= MAX_FOLLOWERS) {
+    const detail = `${MAX_FOLLOWERS} callers are following this project's runs, which is the limit.`;
+    throw new Refusal(429, detail, { "retry-after": "5" });
+  }
+  followers.set(tenant, open + 1);
+  try {
+    let last = "";
+    do {
+      const event = await runStatus(caller, id);
+      const text = JSON.stringify(event);
+      if (text !== last) yield event;
+      if (!isPending(event)) return;
+      last = text;
+      await sleep(POLL_MS);
+    } while (!signal.aborted);
+  } finally {
+    followers.set(tenant, (followers.get(tenant) ?? 1) - 1);
+  }
 }
 
-export async function cancelRun(caller: Caller, id: string): Promise<PendingRun> {
+/** Asking again, or too late, changes nothing. Resolves to the status that the run had. */
+export async function cancelRun(caller: Caller, id: string): Promise<RunEvent> {
   const { tenant, worker } = caller;
-  await runStatus(caller, id);
-  const job = await findJob(tenant.store, id);
-  if (!job || !isPending(job.entry)) throw new Refusal(409, "The run has already ended.");
+  const job = RUN_ID.test(id) && (await findJob(tenant.store, id));
+  if (!job) return runStatus(caller, id);
   await markCancelled(tenant.store, id, actorOf(caller));
   // One that never began has nothing to clean up, and need not wait for a worker.
   if (job.attempt === 0) await endJob(tenant.store, job, emptyRun(tenant, job, CANCELLED));

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { storeSuite } from "../../src/history/testing/store-suite.ts";
+import { sampleSystem } from "../server/sample.ts";
 import {
   agentProject,
   createKey,
@@ -59,6 +60,19 @@ test("with one of two workers killed mid-job, each run ends exactly once", async
   expect(linesOf(cwd, "starts")).toHaveLength(7);
 });
 
+test("one worker restores the fixtures that another changed before it died", async () => {
+  const { cwd, contents, killInWrite } = await sampleSystem({ history: await history() });
+  const { api, workers } = await cluster(cwd);
+  await api.run("guards");
+  const before = contents();
+  const killed = killInWrite(() => workers.find(({ output }) => output.stderr.includes(id)));
+  const id = await api.start("guards");
+  await killed;
+  expect((await api.ended(id)).status).toBe("complete");
+  expect(logged(workers, new RegExp(`(${id}) started`, "g"))).toHaveLength(2);
+  expect(contents()).toEqual(before);
+});
+
 test("a run survives the loss of every connection to the database", async () => {
   const store = await history();
   const cwd = agentProject({ name: "shop", history: store }, { hold: "" });
@@ -102,7 +116,7 @@ test("a sharded replay counts what a single one does, though a worker dies in it
     "mustdeny.yaml": {
       name: "shop",
       policy,
-      history: await history({ shards: { count: 200, minBytes: 0 } }),
+      history: await history({ shards: { count: 64, minBytes: 0 } }),
     },
     "single.yaml": { policy },
     "org.cedar": limit(500),

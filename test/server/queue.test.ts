@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import Sqlite from "libsql";
 import { expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
 import {
@@ -39,7 +40,8 @@ test("streams progress, and cancels a queued run and a running one", async () =>
       unproven: ["It was cancelled."],
     });
   }
-  expect((await api.send(`/v1/runs/${queued}/cancel`, "")).status).toBe(409);
+  const late = await api.send(`/v1/runs/${queued}/cancel`, "");
+  expect(await late.json()).toEqual({ id: queued, status: "interrupted" });
   expect((await api.send(`/v1/runs/${queued}/report?format=md`)).status).toBe(200);
   expect(await events.text()).toMatch(/^data: .*"interrupted"}\n\n$/m);
   expect(linesOf(cwd, "starts")).toHaveLength(1);
@@ -90,6 +92,20 @@ test("a run whose process dies, or whose files are broken, ends alone", async ()
   expect((await api.run("matrix")).summary.pass).toBe(1);
   rmSync(join(cwd, "matrix.csv"));
   expect((await api.run("matrix")).unproven[0]).toMatch(/could not start.*matrix\.csv/);
+});
+
+test("a result that the store refuses is kept until the store takes it", async () => {
+  const cwd = agentProject();
+  const { api, server } = await served(cwd);
+  const db = new Sqlite(join(cwd, ".mustdeny/history.db"));
+  db.exec(`pragma busy_timeout = 30000;
+    create trigger full before insert on marks begin select raise(abort, 'disk is full'); end`);
+  const id = await api.start();
+  await until(() => server.output.stderr.includes("disk is full"));
+  db.exec("drop trigger full");
+  db.close();
+  expect((await api.ended(id)).summary.pass).toBe(1);
+  expect(linesOf(cwd, "starts")).toHaveLength(1);
 });
 
 test("a schedule finds a regression, and the webhook tells it once, signed, without evidence", async () => {

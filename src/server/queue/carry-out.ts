@@ -14,6 +14,7 @@ import { claimJob, emptyRun, endJob, findJob, type Job, noteProgress, requeueJob
 /** A run that takes its worker down with it must not take down every worker in turn. */
 const MAX_DEATHS = 2;
 const WATCH_MS = 250;
+const STORE_RETRY_MS = 2_000;
 export const CANCELLED = "It was cancelled.";
 
 /** What a worker brings to one piece of work, whose lock it holds. */
@@ -94,6 +95,19 @@ async function attempt(shift: Shift, job: Job): Promise<Run | undefined> {
   return emptyRun(tenant, job, reason ?? `It could not start: ${ending.error}`);
 }
 
+/** A verdict must outlast a full disk or a database that restarts, so this keeps trying. */
+async function keep({ tenant, stopping }: Shift, job: Job, run: Run, told: string) {
+  for (;;) {
+    try {
+      return await endJob(tenant.store, job, run);
+    } catch (error) {
+      log(`Not stored yet: ${told}`, error);
+      if (stopping.aborted) return false;
+      await sleep(STORE_RETRY_MS);
+    }
+  }
+}
+
 export async function carryOutRun(shift: Shift, id: string): Promise<void> {
   const { tenant } = shift;
   const { store, project } = tenant;
@@ -105,9 +119,9 @@ export async function carryOutRun(shift: Shift, id: string): Promise<void> {
 
   const run = await attempt(shift, job);
   if (!run) return requeueJob(store, job);
-  if (!(await endJob(store, job, run))) return;
   const { pass, fail, inconclusive } = run.summary;
   const counts = `${pass} passed, ${fail} failed, ${inconclusive} inconclusive`;
+  if (!(await keep(shift, job, run, `${name} (${counts})`))) return;
   log([`${name} ${run.status}: ${counts}.`, ...(run.unproven ?? [])].join(" "));
   if (!run.unproven?.includes(CANCELLED)) {
     await notify(tenant, run).catch((error) => log(`${name}: the webhook failed`, error));

@@ -37,6 +37,11 @@ const headers = secureHeaders({
   },
 });
 
+const neverCached: MiddlewareHandler = async (context, next) => {
+  await next();
+  context.header("cache-control", "no-store");
+};
+
 const limitBody = bodyLimit({
   maxSize: MAX_BODY_BYTES,
   onError() {
@@ -60,7 +65,6 @@ function keyed(
     spend(`key ${found.key.id}`);
     context.set("caller", { ...found, worker });
     await next();
-    context.header("cache-control", "no-store");
   };
 }
 
@@ -83,7 +87,7 @@ export function createApp(
   const app: App = new OpenAPIHono<AppEnv>();
   app.onError(problemOf).notFound((context) => notFound(app, context));
   const withKey = keyed(tenants, worker, settings.requestsPerSecond);
-  app.use(headers).use("/v1/*", withKey, limitBody).use("/mcp", withKey, limitBody);
+  app.use(headers, neverCached).use("/v1/*", withKey, limitBody).use("/mcp", withKey, limitBody);
 
   app.get("/healthz", (context) => context.json({ status: "ok" }));
   for (const add of routes) add(app);

@@ -73,11 +73,11 @@ export const routes = [
   route({
     at: "POST /runs/{id}/cancel",
     operationId: "cancelRun",
-    summary: "Stop a run, which cleans up and ends as interrupted",
+    summary:
+      "Stop a run, which cleans up and ends as interrupted; one that has ended stays as it is",
     scope: "reliability:run",
     status: 202,
-    answer: shapes.pendingSchema,
-    refusals: [409],
+    answer: shapes.statusSchema,
     handle: ({ caller, id }) => runs.cancelRun(caller, id),
   }),
   route({
@@ -87,17 +87,20 @@ export const routes = [
     answer: z.string().describe("Each event's data is JSON: { id, status, progress? }."),
     types: ["text/event-stream"],
     async handle({ caller, id, context }) {
-      await runs.runStatus(caller, id);
+      const events = runs.followRun(caller, id, context.req.raw.signal);
+      // Taken before the stream opens, so that a refusal still gets its own status.
+      const first = await events.next();
       return streamSSE(context, async (stream) => {
         const keepAlive = setInterval(() => stream.write(":\n\n"), KEEP_ALIVE_MS);
         try {
-          for await (const event of runs.followRun(caller, id, context.req.raw.signal)) {
-            await stream.writeSSE({ data: JSON.stringify(event) });
+          for (let event = first; !event.done && !stream.aborted; event = await events.next()) {
+            await stream.writeSSE({ data: JSON.stringify(event.value) });
           }
         } catch (error) {
           log(`The progress stream of run ${id} broke`, error);
         }
         clearInterval(keepAlive);
+        await events.return();
       });
     },
   }),

@@ -28,6 +28,8 @@ export const pendingSchema = named<Api.PendingRun>(
   z.object({ id: text, status: z.enum(["queued", "running"]) }),
 );
 
+export const statusSchema = z.object({ id: text, status });
+
 export const endedSchema = named<object>("Run", runSchema);
 
 export const entrySchema = named<Api.RunEntry>(
