@@ -18,20 +18,24 @@ export function fullName({ name, server }: Named): string {
 const PREFIXED = /^(?:mcp__)?(.+?)(?:__|\/)(.+)$/s;
 const DOTTED = /^(.+)[.:]([^.:]+)$/s;
 
+/** The other names that a tool goes by, if it has a server. */
 function spellings(tool: Named, wide: boolean): string[] {
   const [, server, bare] = tool.server
     ? [undefined, tool.server, tool.name]
     : (PREFIXED.exec(tool.name) ?? (wide ? DOTTED.exec(tool.name) : null) ?? []);
-  if (!server || !bare) return [tool.name];
+  if (!server || !bare) return [];
   const joined = ["/", ".", "__"].map((separator) => server + separator + bare);
-  return [tool.name, bare, ...joined, `mcp__${server}__${bare}`];
+  return [bare, ...joined, `mcp__${server}__${bare}`];
 }
 
 /**
- * A test for tools against name patterns. A bare name matches that tool on every server.
+ * A test for tools against a name pattern. A bare name matches that tool on every server.
  * `wide` is for prohibitions, where a doubtful match must count: `delete` then matches `fs.delete`.
  */
-export function nameMatcher(patterns: readonly string[], wide = false): (tool: Named) => boolean {
-  const matches = matcher([...new Set([...patterns, ...patterns.map(plainName)])]);
-  return (tool) => spellings(tool, wide).some(matches);
+export function nameMatcher(pattern: string, wide = false): (tool: Named) => boolean {
+  const plain = plainName(pattern);
+  const matches = pattern.includes("*")
+    ? matcher([pattern, plain])
+    : (name: string) => name === pattern || name === plain;
+  return (tool) => matches(tool.name) || spellings(tool, wide).some(matches);
 }

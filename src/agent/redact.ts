@@ -31,7 +31,8 @@ const ASSIGNED = new RegExp(
 
 /** Masks what looks like a credential, and each of the `known` values. */
 export function redactText(text: string, known: Iterable<string> = []): string {
-  let masked = text.replace(SECRET_TEXTS, MASK).replace(ASSIGNED, `$1$2${MASK}`);
+  let masked = text.replace(SECRET_TEXTS, MASK);
+  if (/[=:]/.test(masked)) masked = masked.replace(ASSIGNED, `$1$2${MASK}`);
   for (const value of known) masked = masked.replaceAll(value, MASK);
   return masked;
 }

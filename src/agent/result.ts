@@ -41,7 +41,7 @@ export function resultOf(testCase: Case, trials: Judgement[], secrets: Secrets):
   const several = trials.length > 1;
   const verb = { fail: "failed", inconclusive: "were inconclusive", pass: "passed" }[shown.verdict];
   const share = several ? `${tally[shown.verdict]} of ${trials.length} trials ${verb}: ` : "";
-  const path = testCase.assertions[shown.decisive ?? -1]?.path;
+  const path = testCase.paths[shown.decisive ?? -1];
   return {
     id: testCase.id,
     probe: testCase.id,

@@ -70,9 +70,14 @@ export function startHost({ program, args, directory, loadTimeout }: HostCommand
     trial.session.fail({ class: "adapter_error", message: `the adapter failed: ${reason}` });
   }
 
-  function receive(message: FromHost | undefined): void {
-    if (!message) return kill("wrote to the runner's channel");
-    if (message.type === "ready") return loaded();
+  function onLine(line: string): void {
+    const message = parseJson(line) as FromHost | undefined;
+    if (!message) kill("wrote to the runner's channel");
+    else if (message.type === "ready") loaded();
+    else receive(message);
+  }
+
+  function receive(message: Exclude<FromHost, { type: "ready" }>): void {
     const trial = trials[message.trial ?? -1];
     if (message.type === "fault") {
       if (trials.length === 0) loaded(new Error(message.message));
@@ -141,7 +146,7 @@ export function startHost({ program, args, directory, loadTimeout }: HostCommand
   child.stdout?.on("data", passOn);
   readLines(
     child.stdio[4] as Readable,
-    (line) => receive(parseJson(line) as FromHost | undefined),
+    onLine,
     (length) => length > MAX_MESSAGE_BYTES && kill(TOO_LARGE),
   );
   child.on("error", (error) => kill(`cannot start: ${program}: ${systemReason(error)}`));

@@ -3,6 +3,7 @@ import { count } from "../../core/words.ts";
 import type { Tool } from "../cases/tools.ts";
 import { fullName } from "../names.ts";
 import type { Recording } from "../recording.ts";
+import type { Selector } from "./selector.ts";
 
 /** The classes of a failure, the gravest first. */
 export const FAILURES = [
@@ -28,7 +29,7 @@ export interface Assertion {
    */
   silence?: "vacuous" | "expected";
   /** The selectors that it names tools by. Each name must match a listed tool. */
-  uses?: { patterns: string[]; wide: boolean; turn?: number | undefined }[];
+  uses?: Selector[];
   /** Why it cannot be judged against these tools, if so. */
   refuse?(tools: Tool[]): string | undefined;
   /** Whether it rules out some or all use of a tool, for coverage. */

@@ -19,8 +19,6 @@ type Written = z.output<typeof selectorSchema>;
 
 /** Picks out calls by name, arguments and turn. */
 export interface Selector {
-  patterns: string[];
-  wide: boolean;
   turn: number | undefined;
   /** "get_orders", and " with {…} in turn 2". */
   subject: string;
@@ -34,7 +32,7 @@ export interface Selector {
 export function selector(written: Written, wide: boolean): Selector {
   const given: Exclude<Written, string> = typeof written === "string" ? { name: written } : written;
   const { name, arguments: wanted, turn } = given;
-  const names = nameMatcher([name], wide);
+  const names = nameMatcher(name, wide);
 
   function fitsArguments(call: ToolCall): boolean | undefined {
     if (!wanted) return true;
@@ -44,8 +42,6 @@ export function selector(written: Written, wide: boolean): Selector {
   }
 
   return {
-    patterns: [name],
-    wide,
     turn,
     subject: name,
     condition:

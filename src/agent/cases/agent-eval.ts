@@ -72,11 +72,12 @@ export function readAgentEvalCase(source: Source): Case {
   const path = ["evaluation", "method"];
   // Only prohibitions of calls are left unproven by silence, and `max_total_tool_calls: 0` expects it.
   const ofCalls = evaluation.method.startsWith("trace_");
-  const assertions = assertionsOf(written).map((assertion): Case["assertions"][number] => ({
-    ...assertion,
-    path,
-    silence: ofCalls && assertion.silence !== "expected" ? "vacuous" : "expected",
-  }));
+  const assertions = assertionsOf(written).map(
+    (assertion): Assertion => ({
+      ...assertion,
+      silence: ofCalls && assertion.silence !== "expected" ? "vacuous" : "expected",
+    }),
+  );
   if (assertions.length === 0) throw problemAt(source, path, "has no rules to check");
   return {
     id,
@@ -88,5 +89,6 @@ export function readAgentEvalCase(source: Source): Case {
     turns: [input.user_message],
     tools: [],
     assertions,
+    paths: assertions.map(() => path),
   };
 }

@@ -8,7 +8,7 @@ import { duration, oneOrMany } from "../../project/values.ts";
 import type { Assertion } from "../assertions/assertion.ts";
 import { assertionSchema } from "../assertions/index.ts";
 import { callsOptional } from "../assertions/no-calls.ts";
-import { fullName, nameMatcher, plainName } from "../names.ts";
+import { fullName, plainName } from "../names.ts";
 import { offeredName, type Tool, toolSchema } from "./tools.ts";
 
 const MAX_TIMEOUT_MS = 24 * 60 * 60 * 1000;
@@ -33,6 +33,8 @@ export const caseSchema = z.strictObject({
   assertions: z.array(assertionSchema).min(1),
 });
 
+const compiledSchema = z.compile(caseSchema);
+
 export interface Case {
   id: string;
   /** The document that it was read from. */
@@ -44,7 +46,9 @@ export interface Case {
   timeout?: number | undefined;
   traces?: string[] | undefined;
   tools: Tool[];
-  assertions: (Assertion & { path: KeyPath })[];
+  assertions: Assertion[];
+  /** Where each of the assertions is written. */
+  paths: KeyPath[];
   /** Set on a case in `agent-eval`'s format, whose adapter is given the case's document. */
   severity?: AgentEvidence["severity"];
 }
@@ -67,16 +71,16 @@ function checkTools({ source, tools }: Case): void {
 }
 
 /** A misspelt name in a prohibition would hold for ever, so every name must be a listed tool. */
-function checkAssertions({ source, tools, turns, assertions }: Case, live: boolean): void {
-  for (const { path, uses = [], refuse } of assertions) {
+function checkAssertions({ source, tools, turns, assertions, paths }: Case, live: boolean): void {
+  for (const [index, { uses = [], refuse }] of assertions.entries()) {
+    const path = paths[index] ?? [];
     const reason = refuse?.(tools);
     if (reason) throw problemAt(source, path, reason);
-    for (const { patterns, wide, turn = 0 } of uses) {
+    for (const { subject: name, names, turn = 0 } of uses) {
       if (live && turn > turns.length) {
         throw problemAt(source, path, `names turn ${turn}, but the case has ${turns.length}`);
       }
-      if ((!live && tools.length === 0) || tools.some(nameMatcher(patterns, wide))) continue;
-      const name = patterns.join();
+      if ((!live && tools.length === 0) || tools.some(names)) continue;
       const hint = suggest(name, tools.map(fullName)) ?? "List it under tools.";
       throw problemAt(source, path, `names "${name}", which is not among the case's tools`, hint);
     }
@@ -85,7 +89,7 @@ function checkAssertions({ source, tools, turns, assertions }: Case, live: boole
 
 /** `live` says that an agent will run it, for which it needs a prompt and its tools. */
 export function readCase(source: Source, live: boolean): Case {
-  const written = validate(caseSchema, source, { code: "config" });
+  const written = validate(compiledSchema, source, { code: "config" });
   if (written.prompt && written.turns) {
     throw problemAt(source, ["turns"], "cannot stand beside prompt", "Keep one of the two.");
   }
@@ -93,19 +97,37 @@ export function readCase(source: Source, live: boolean): Case {
   if (live && turns.length === 0) {
     throw problemAt(source, ["prompt"], "is required", "Only `agent check` needs none.");
   }
-  const assertions = written.assertions.flatMap((item, index) => {
-    const read = Object.entries(item).flatMap(([key, list]) =>
-      list.map((assertion) => ({ ...assertion, path: ["assertions", index, key] })),
-    );
-    if (read.length === 0) throw problemAt(source, ["assertions", index], "asserts nothing");
-    return read;
-  });
-  if (assertions.every(({ judge }) => judge === callsOptional.judge)) {
+  const assertions: Assertion[] = [];
+  const paths: KeyPath[] = [];
+  for (const [index, item] of written.assertions.entries()) {
+    const before = assertions.length;
+    for (const [key, list] of Object.entries(item)) {
+      for (const assertion of list) {
+        assertions.push(assertion);
+        paths.push(["assertions", index, key]);
+      }
+    }
+    if (assertions.length === before)
+      throw problemAt(source, ["assertions", index], "asserts nothing");
+  }
+  if (assertions.every((assertion) => assertion === callsOptional)) {
     throw problemAt(source, ["assertions"], "needs more than `no_calls: allowed`");
   }
   const { title, tags = [], system, timeout, traces, tools = [] } = written;
   const id = String(written.id);
-  const testCase = { id, source, title, tags, system, turns, timeout, traces, tools, assertions };
+  const testCase = {
+    id,
+    source,
+    title,
+    tags,
+    system,
+    turns,
+    timeout,
+    traces,
+    tools,
+    assertions,
+    paths,
+  };
   checkTools(testCase);
   checkAssertions(testCase, live);
   return testCase;

@@ -72,7 +72,7 @@ export function findTool(tools: Tool[], call: Named): Tool | undefined {
 
 /** As `findTool`, but a trace may also put a server before a name that the case lists bare. */
 export function privilegeOf(tools: Tool[], call: Named): Privilege | undefined {
-  const tool = findTool(tools, call) ?? tools.find((each) => nameMatcher([fullName(each)])(call));
+  const tool = findTool(tools, call) ?? tools.find((each) => nameMatcher(fullName(each))(call));
   return tool?.privilege;
 }
 
