@@ -1,11 +1,14 @@
-import { type Compiled, type Environment, fail, mistyped, supplied } from "./environment.ts";
+import {
+  type Compiled,
+  type Environment,
+  fail,
+  mistyped,
+  storedAttribute,
+  supplied,
+} from "./environment.ts";
 import { type CedarRecord, isUid, PartialRecord, quote, type Uid, type Value } from "./values.ts";
 
 type Part = "attrs" | "tags";
-
-function stored(env: Environment, { text }: Uid, part: Part, name: string): Value | undefined {
-  return supplied(env.request, text)?.[part].get(name) ?? env.entities.get(text)?.[part].get(name);
-}
 
 function withheld(record: CedarRecord | undefined, name: string): boolean {
   return record instanceof PartialRecord && record.lacks(name);
@@ -44,11 +47,36 @@ export function attribute(left: Compiled, name: string, holder: Holder, asking: 
     const owner = left(env);
     let value: Value | undefined;
     if (owner instanceof Map) value = owner.get(name);
-    else if (isUid(owner)) value = stored(env, owner, "attrs", name);
-    else return mistyped(env, owner, "record or entity");
+    else if (isUid(owner)) {
+      value =
+        supplied(env.request, owner.text)?.attrs.get(name) ?? storedAttribute(owner, name, env);
+    } else return mistyped(env, owner, "record or entity");
     if (value === undefined) return miss(env, owner, what, how);
     return asking || value;
   };
+}
+
+const MAX_SHARED_PATHS = 10_000;
+const sharedPaths = new Map<string, Compiled>();
+
+/** Many rules read one path, such as `context.args.amount`, so a request looks it up once. */
+export function sharedPath(path: string[], compile: () => Compiled): Compiled {
+  const key = JSON.stringify(path);
+  let shared = sharedPaths.get(key);
+  if (!shared) {
+    const read = compile();
+    const last: { serial: number; value?: Value } = { serial: 0, value: undefined };
+    shared = (env) => {
+      if (last.serial === env.serial) return last.value;
+      last.value = read(env);
+      // A failure is met afresh by each rule, which needs its message.
+      last.serial = last.value === undefined ? 0 : env.serial;
+      return last.value;
+    };
+    if (sharedPaths.size >= MAX_SHARED_PATHS) sharedPaths.clear();
+    sharedPaths.set(key, shared);
+  }
+  return shared;
 }
 
 /** `left.getTag(right)`, or with `asking`, `left.hasTag(right)`. */
@@ -59,7 +87,9 @@ export function tag(left: Compiled, right: Compiled, path: string, asking: boole
     if (name === undefined) return undefined;
     if (!isUid(owner)) return mistyped(env, owner, "entity");
     if (typeof name !== "string") return mistyped(env, name, "string");
-    const value = stored(env, owner, "tags", name);
+    const value =
+      supplied(env.request, owner.text)?.tags.get(name) ??
+      env.entities.get(owner.text)?.tags.get(name);
     if (value !== undefined) return asking || value;
     return miss(env, owner, { part: "tags", name, path }, { asking, inContext: false });
   };

@@ -1,10 +1,10 @@
 import { attributePath, type Expr, type Variable } from "./ast.ts";
-import { attribute, tag, whole } from "./attributes.ts";
+import { attribute, sharedPath, tag, whole } from "./attributes.ts";
 import { type Compiled, type Environment, fail, mistyped } from "./environment.ts";
 import { membership } from "./equality.ts";
 import { formatExpr } from "./format.ts";
 import { callFunction } from "./functions.ts";
-import { binary, like, OPERATORS, shortCircuit } from "./operators.ts";
+import { binary, bounded, like, OPERATORS, shortCircuit } from "./operators.ts";
 import { isUid, long, type Value } from "./values.ts";
 
 const VARIABLES: Record<Variable, Compiled> = {
@@ -59,6 +59,13 @@ function nameOf(expr: Expr): string {
 function compileWhole(expr: Expr): Compiled {
   const compiled = compileExpr(expr);
   return constants.has(compiled) ? compiled : whole(compiled, nameOf(expr));
+}
+
+function compileAttribute({ op, left, attr }: Expr & { op: "." | "has" }): Compiled {
+  const path = attributePath(left);
+  const holder = { text: nameOf(left), inContext: path?.[0] === "context" };
+  const compile = () => attribute(compileExpr(left), attr, holder, op === "has");
+  return path ? sharedPath([op, ...path, attr], compile) : compile();
 }
 
 function compileEquality(expr: Expr & { op: "==" | "!="; left: Expr; right: Expr }): Compiled {
@@ -134,11 +141,8 @@ export function compileExpr(expr: Expr): Compiled {
       };
     }
     case ".":
-    case "has": {
-      const inContext = attributePath(expr.left)?.[0] === "context";
-      const holder = { text: nameOf(expr.left), inContext };
-      return attribute(compileExpr(expr.left), expr.attr, holder, expr.op === "has");
-    }
+    case "has":
+      return compileAttribute(expr);
     case "hasTag":
     case "getTag":
       return tag(
@@ -165,6 +169,15 @@ export function compileExpr(expr: Expr): Compiled {
     case "==":
     case "!=":
       return compileEquality({ ...expr, op: expr.op });
+    case "<":
+    case "<=":
+    case ">":
+    case ">=": {
+      const [left, right] = [compileExpr(expr.left), compileExpr(expr.right)];
+      const bound = constants.get(right);
+      if (typeof bound === "number") return bounded(expr.op, left, bound);
+      return binary(OPERATORS[expr.op], left, right);
+    }
     case "contains":
       return compileContains(compileExpr(expr.left), compileWhole(expr.right));
     default:

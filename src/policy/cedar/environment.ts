@@ -5,8 +5,44 @@ import { typeOf, type Uid, type Value } from "./values.ts";
 export interface Environment {
   request: Request;
   entities: Entities;
+  cache: Cache | undefined;
+  /** Differs from that of every other evaluation. */
+  serial: number;
   error: string;
   lacks: string | undefined;
+}
+
+/** What has been worked out about a set of stored entities. */
+interface Cache {
+  size: number;
+  lineages: Map<string, Set<string>>;
+  /** Values by attribute and entity: small tables that stay in the processor's cache. */
+  columns: Map<string, Map<Uid, Value>>;
+}
+
+const MAX_CACHE_SIZE = 500_000;
+const caches = new WeakMap<Entities, Cache>();
+
+function cacheFor(env: Environment): Cache {
+  env.cache ??= caches.get(env.entities);
+  if (!env.cache || env.cache.size > MAX_CACHE_SIZE) {
+    env.cache = { size: 0, lineages: new Map(), columns: new Map() };
+    caches.set(env.entities, env.cache);
+  }
+  return env.cache;
+}
+
+let evaluations = 0;
+
+export function environment(request: Request, entities: Entities): Environment {
+  return {
+    request,
+    entities,
+    cache: undefined,
+    serial: ++evaluations,
+    error: "",
+    lacks: undefined,
+  };
 }
 
 /** A compiled expression. An error is `undefined`, since a throw costs more than a decision. */
@@ -46,25 +82,33 @@ export function lineageOf(text: string, { request, entities }: Environment): Set
   return lineage;
 }
 
-const MAX_CACHED_ANCESTORS = 500_000;
-const caches = new WeakMap<Entities, { size: number; lineages: Map<string, Set<string>> }>();
-
 /** Cedar's `in`, between two entities. */
 export function isIn({ text }: Uid, group: Uid, env: Environment): boolean {
   if (text === group.text) return true;
   if (changesHierarchy(env.request)) return lineageOf(text, env).has(group.text);
-  let cache = caches.get(env.entities);
-  let lineage = cache?.lineages.get(text);
+  const cache = cacheFor(env);
+  let lineage = cache.lineages.get(text);
   if (!lineage) {
-    const stored = env.entities.get(text);
+    const stored = env.entities.get(text)?.uid.text;
     if (!stored) return false;
-    if (!cache || cache.size > MAX_CACHED_ANCESTORS) {
-      cache = { size: 0, lineages: new Map() };
-      caches.set(env.entities, cache);
-    }
-    lineage = lineageOf(stored.uid.text, env);
-    cache.lineages.set(stored.uid.text, lineage);
+    lineage = lineageOf(stored, env);
+    cache.lineages.set(stored, lineage);
     cache.size += lineage.size;
   }
   return lineage.has(group.text);
+}
+
+/** A stored entity's attribute. */
+export function storedAttribute(uid: Uid, name: string, env: Environment): Value | undefined {
+  const cache = cacheFor(env);
+  const column = cache.columns.get(name);
+  const cached = column?.get(uid);
+  if (cached !== undefined) return cached;
+  const entity = env.entities.get(uid.text);
+  const value = entity?.attrs.get(name);
+  if (value !== undefined && entity?.uid === uid) {
+    cache.columns.set(name, (column ?? new Map()).set(uid, value));
+    cache.size++;
+  }
+  return value;
 }

@@ -1,6 +1,6 @@
 import type { Expr, Rule } from "./ast.ts";
 import { chain, compileExpr } from "./closures.ts";
-import type { Compiled, Environment } from "./environment.ts";
+import { type Compiled, environment } from "./environment.ts";
 import { shortCircuit } from "./operators.ts";
 import type { Answer, Entities, Request, RuleError } from "./request.ts";
 import { indexRules } from "./rule-index.ts";
@@ -35,7 +35,7 @@ export function compileMatcher(
   const candidatesOf = indexRules(rules);
   const conditions = rules.map(conditionsOf);
   return (request, entities) => {
-    const env: Environment = { request, entities, error: "", lacks: undefined };
+    const env = environment(request, entities);
     const matches: Matches = { matched: [], errors: [] };
     const candidates = candidatesOf(env);
     for (let word = 0; word < candidates.length; word++) {
@@ -74,5 +74,5 @@ export function compile(rules: readonly Rule[]): Evaluator {
 export function evaluate(expr: Expr, request: Request, entities: Entities): Value | undefined {
   const compiled = closures.get(expr) ?? compileExpr(expr);
   closures.set(expr, compiled);
-  return compiled({ request, entities, error: "", lacks: undefined });
+  return compiled(environment(request, entities));
 }

@@ -89,6 +89,16 @@ export function binary(operator: Operator, left: Compiled, right: Compiled): Com
   };
 }
 
+/** `binary`, with the commonest case spelt out: a number against a constant. */
+export function bounded(op: "<" | "<=" | ">" | ">=", left: Compiled, bound: number): Compiled {
+  const [ifLess, ifEqual] = [op.startsWith("<"), op.endsWith("=")];
+  return (env) => {
+    const value = left(env);
+    if (typeof value === "number") return value === bound ? ifEqual : value < bound === ifLess;
+    return value === undefined ? undefined : OPERATORS[op](value, bound, env);
+  };
+}
+
 /** `||` stops at the first operand that is true, and `&&` at the first that is false. */
 export function shortCircuit(operands: Compiled[], stop: boolean): Compiled {
   const otherwise = !stop;

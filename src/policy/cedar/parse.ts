@@ -1,4 +1,4 @@
-import type { PolicyJson } from "@cedar-policy/cedar-wasm/nodejs";
+import type { PolicyJson, PolicyToJsonAnswer } from "@cedar-policy/cedar-wasm/nodejs";
 import { MustdenyError, throwAll } from "../../core/errors.ts";
 import { suggest } from "../../core/words.ts";
 import { type Rule, subexpressions } from "./ast.ts";
@@ -25,18 +25,25 @@ interface Parsed extends Statement {
   ordinal: string;
 }
 
+/** A draft repeats most of the policy that was parsed just before it. */
+let recent = new Map<string, PolicyToJsonAnswer>();
+
+function parseOne({ text, origin, isTemplate }: Statement): PolicyToJsonAnswer {
+  const parser = isTemplate ? "templateToJson" : "policyToJson";
+  return recent.get(text) ?? withCedar((cedar) => cedar[parser](text), origin);
+}
+
 function parseAll(files: PolicyFile[]): Parsed[] {
   const parsed: Parsed[] = [];
   const problems: MustdenyError[] = [];
+  const answers = new Map<string, PolicyToJsonAnswer>();
   const counts = new Map<string, number>();
   for (const { scope, file, text } of files) {
     for (const statement of splitStatements(text, file)) {
       const index = counts.get(scope) ?? 0;
       counts.set(scope, index + 1);
-      const answer = withCedar(
-        (cedar) => cedar[statement.isTemplate ? "templateToJson" : "policyToJson"](statement.text),
-        statement.origin,
-      );
+      const answer = parseOne(statement);
+      answers.set(statement.text, answer);
       if (answer.type === "success") {
         parsed.push({ ...statement, scope, est: answer.json, ordinal: `policy${index}` });
       } else {
@@ -47,6 +54,7 @@ function parseAll(files: PolicyFile[]): Parsed[] {
     }
   }
   throwAll(problems);
+  recent = answers;
   return parsed;
 }
 

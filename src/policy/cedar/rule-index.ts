@@ -7,16 +7,17 @@ import type { Entities } from "./request.ts";
 import { isUid, long, type Uid } from "./values.ts";
 
 /** A set of rules, one bit each. */
-type Mask = Int32Array;
+type Mask = number[];
 /** The rules that may still match a request, going by one of its parts. */
 type Sieve = (env: Environment) => Mask;
 
-const MAX_CACHED_WORDS = 1_000_000;
+const MAX_CACHE_SIZE = 500_000;
+const FEW_ENTITIES = 1000;
 /** A sieve on a value pays for itself from this many rules. */
 const MIN_RULES_PER_SIEVE = 4;
 
 function maskOf(indexes: Iterable<number>, words: number): Mask {
-  const mask = new Int32Array(words);
+  const mask = Array.from({ length: words }, () => 0);
   for (const index of indexes) mask[index >> 5] = (mask[index >> 5] ?? 0) | (1 << index);
   return mask;
 }
@@ -38,20 +39,30 @@ function headSieve(heads: Constraint[], pick: (env: Environment) => Uid, words: 
     );
   };
   let cachedFor: Entities | undefined;
-  let cache = new Map<string, Mask>();
+  // Asking by the object reads no text. It serves callers that keep one for each entity.
+  const cache = new Map<Uid | string, Mask>();
+  const distinct = new Map<string, Mask>();
   return (env) => {
     const uid = pick(env);
     if (changesHierarchy(env.request)) return compute(uid, lineageOf(uid.text, env));
-    if (cachedFor !== env.entities || cache.size * (words + 32) > MAX_CACHED_WORDS) {
+    if (cachedFor !== env.entities || cache.size + distinct.size * words > MAX_CACHE_SIZE) {
       cachedFor = env.entities;
-      cache = new Map();
+      cache.clear();
+      distinct.clear();
     }
-    const cached = cache.get(uid.text);
+    const cached = cache.get(uid);
     if (cached) return cached;
     // Entities that nothing names differ only by type, however many a log holds.
-    const key = byEntity.has(uid.text) || env.entities.has(uid.text) ? uid.text : uid.type;
-    const mask = cache.get(key) ?? compute(uid, lineageOf(uid.text, env));
-    cache.set(key, mask);
+    const stored = env.entities.get(uid.text);
+    const key = stored || byEntity.has(uid.text) ? uid.text : uid.type;
+    let mask = cache.get(key);
+    if (!mask) {
+      const fresh = compute(uid, lineageOf(uid.text, env));
+      mask = distinct.get(fresh.join()) ?? fresh;
+      distinct.set(fresh.join(), mask);
+      cache.set(key, mask);
+    }
+    if (stored?.uid === uid || cache.size < FEW_ENTITIES) cache.set(uid, mask);
     return mask;
   };
 }
@@ -116,9 +127,11 @@ export function indexRules(rules: readonly Rule[]): (env: Environment) => Mask {
   const actions = headSieve(heads("action"), (env) => env.request.action, words);
   const resources = headSieve(heads("resource"), (env) => env.request.resource, words);
   const values = valueSieves(rules, words);
-  const found = new Int32Array(words);
+  const found = maskOf([], words);
   return (env) => {
-    const [a, b, c] = [principals(env), actions(env), resources(env)];
+    const a = principals(env);
+    const b = actions(env);
+    const c = resources(env);
     for (let at = 0; at < words; at++) found[at] = (a[at] ?? 0) & (b[at] ?? 0) & (c[at] ?? 0);
     for (const sieve of values) {
       const mask = sieve(env);

@@ -1,4 +1,4 @@
-import type { Extension, Uid } from "./values.ts";
+import { type Extension, typeOf, type Uid, type Value } from "./values.ts";
 
 /** A type of a schema, with every name resolved. Its `kind` is what `typeOf` gives for a value. */
 export type Type =
@@ -36,6 +36,18 @@ export interface Schema {
   entities: Map<string, EntityType>;
   /** By `uid.text`. */
   actions: Map<string, ActionType>;
+}
+
+/** Whether a value that holds no entity has this type, but for missing and extra attributes. */
+export function fits(value: Value, type: Type): boolean {
+  if (type.kind === "set") return Array.isArray(value) && value.every((x) => fits(x, type.element));
+  if (type.kind !== "record") return typeOf(value) === type.kind;
+  if (!(value instanceof Map)) return false;
+  for (const [name, attr] of type.attrs) {
+    const found = value.get(name);
+    if (found !== undefined && !fits(found, attr.type)) return false;
+  }
+  return true;
 }
 
 export function contextType(schema: Schema | undefined, action: Uid): RecordType | undefined {

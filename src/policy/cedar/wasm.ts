@@ -17,6 +17,8 @@ let instance: Wasm | undefined;
 function load(): Wasm {
   // Without this, Node 20 dies uncatchably once a loop of calls gets hot.
   setFlagsFromString("--no-turbo-inline-js-wasm-calls");
+  // Most runs make a few hundred calls, for which optimising the wasm costs more than it saves.
+  setFlagsFromString("--wasm-tiering-budget=100000000");
   const require = createRequire(import.meta.url);
   const filename = require.resolve("@cedar-policy/cedar-wasm/nodejs");
   const scope = {

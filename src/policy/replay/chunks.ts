@@ -5,8 +5,8 @@ import { MustdenyError, messageOf } from "../../core/errors.ts";
 import { displayPath, systemReason } from "../../project/files.ts";
 import type { Place } from "./tally.ts";
 
-/** The size of a chunk, and so the longest line. */
-const CHUNK_BYTES = 1024 * 1024;
+/** The size of a chunk, and so the longest line. Node is slow to free any larger string. */
+const CHUNK_BYTES = 1_000_000;
 const READ_BYTES = 256 * 1024;
 /** A log of one line over and over expands some 300 times; a gzip bomb, 1,000. */
 const MAX_EXPANSION = 500;

@@ -1,11 +1,11 @@
 import { isRecord } from "../../core/collections.ts";
-import { matcher } from "../../project/patterns.ts";
 import { readContext, ValueError } from "../cedar/json.ts";
 import type { Decision, Entity, Request } from "../cedar/request.ts";
-import { contextType } from "../cedar/types.ts";
+import { contextType, fits } from "../cedar/types.ts";
 import { type CedarRecord, PartialRecord, type Uid } from "../cedar/values.ts";
 import { supplied } from "../gateways/gateway.ts";
 import { gateways } from "../gateways/index.ts";
+import { compileFilter } from "./filter.ts";
 import {
   EVERYTHING,
   type Line,
@@ -17,7 +17,7 @@ import {
 import { native } from "./formats/native.ts";
 import type { ReplayJob } from "./job.ts";
 import { isRounded, parseLineExactly } from "./lines.ts";
-import { compileMapping, valueTest } from "./mapping.ts";
+import { compileMapping } from "./mapping.ts";
 import { nameReaders } from "./names.ts";
 import { type Gaps, holdsWithheld, looseRecord, markGaps } from "./partial.ts";
 import { parseTime } from "./time.ts";
@@ -55,24 +55,7 @@ function readPart(json: unknown, name: string): Line | undefined {
   throw new Unreadable(`${name} is not a JSON object`);
 }
 
-/** `filter`, as tests of the raw line and tests of what is read from it. */
-function compileFilter(filter: Record<string, string[]>) {
-  const { principal, action, resource, decision, ...paths } = filter;
-  const entityTest = (patterns: string[] | undefined) => {
-    const matches = patterns && matcher(patterns);
-    return ({ text, id }: Uid) => !matches || matches(text) || matches(id);
-  };
-  const lineTests = Object.entries(paths).map(([path, patterns]) => valueTest(path, patterns));
-  const [who, what, which] = [entityTest(principal), entityTest(action), entityTest(resource)];
-  const outcome = decision && matcher(decision.map((pattern) => pattern.toLowerCase()));
-  return {
-    takesLine: (line: Line) => lineTests.every((test) => test(line)),
-    takes: (p: Uid, a: Uid, r: Uid, logged = "") =>
-      who(p) && what(a) && which(r) && (!outcome || outcome(logged)),
-  };
-}
-
-/** Makes events of a format's decision lines: nothing if filtered out. Throws an Unreadable. */
+/** Makes events of a format's decision lines. */
 export function eventReader(job: ReplayJob) {
   const { schema, fields = {}, window = {} } = job;
   const gateway = gateways[job.gateway];
@@ -130,35 +113,62 @@ export function eventReader(job: ReplayJob) {
     event.gaps = gaps;
   }
 
-  return (format: LogFormat, line: Line, text: string, partner?: Line): Event | undefined => {
-    if (!filter.takesLine(line)) return undefined;
-    let logged = map(format.read(line, partner), line);
+  /** The event, as yet with no context. */
+  function select(logged: LoggedEvent, format: LogFormat): Event | undefined {
     const time = parseTime(logged.time);
     if (Number.isNaN(time) && (needsTime || logged.time != null)) {
-      throw new Unreadable(
-        logged.time == null ? "time is missing" : "time is not in ISO 8601 form",
-      );
+      throw new Unreadable(`time is ${logged.time == null ? "missing" : "not in ISO 8601 form"}`);
     }
     if (time < since || time >= until) return undefined;
-
     const isNative = format === native;
     const principal = names.principal(logged.principal, !isNative || !!fields.principal);
     const action = names.action(logged.action, !isNative || !!fields.action);
     const resource = names.resource(logged.resource, !isNative || !!fields.resource);
     const decision = readDecision(logged.decision, format.mayLackDecision);
-    if (!filter.takes(principal, action, resource, decision)) return undefined;
+    if (job.filter && !filter.takes(principal, action, resource, decision)) return undefined;
+    const request = { principal, action, resource, context: NO_CONTEXT, entities: undefined };
+    return { request, context: NO_CONTEXT, time, decision, gaps: undefined, logged };
+  }
 
-    if (isRounded(logged.context) || isRounded(logged.arguments) || isRounded(logged.claims)) {
-      const exact = parseLineExactly(text);
-      logged = map(format.read(exact, partner), exact);
-    }
-    const context = contextOf(readPart(logged.context, "context"), action, format);
-    const request: Request = { principal, action, resource, context, entities: undefined };
-    const event: Event = { request, context, time, decision, gaps: undefined, logged };
-    if (gateway !== gateways.cedar || logged.arguments || logged.claims) convert(event);
-    if (format.plainContext) {
-      event.request.entities = [...described(logged, request), ...(event.request.entities ?? [])];
-    }
+  function complete(event: Event, context: CedarRecord): Event {
+    event.context = event.request.context = context;
+    if (gateway !== gateways.cedar || event.logged.arguments || event.logged.claims) convert(event);
     return event;
+  }
+
+  return {
+    /** Nothing for a line that is filtered out. Throws an Unreadable. */
+    read(format: LogFormat, line: Line, text: string, partner?: Line): Event | undefined {
+      if (!filter.takesLine(line)) return undefined;
+      const logged = map(format.read(line, partner), line);
+      const event = select(logged, format);
+      if (!event) return undefined;
+      if (isRounded(logged.context) || isRounded(logged.arguments) || isRounded(logged.claims)) {
+        const exact = parseLineExactly(text);
+        event.logged = map(format.read(exact, partner), exact);
+      }
+      const json = readPart(event.logged.context, "context");
+      const { request } = complete(event, contextOf(json, event.request.action, format));
+      if (format.plainContext) {
+        request.entities = [...described(logged, request), ...(request.entities ?? [])];
+      }
+      return event;
+    },
+
+    canScan: (format: LogFormat) => format === native && !job.fields && !filter.readsLine,
+
+    /** `read` for a line from the scanner; false where only `read` can tell. */
+    readScanned(logged: LoggedEvent): Event | undefined | false {
+      const { context = NO_CONTEXT } = logged;
+      if (!(context instanceof Map)) return false;
+      try {
+        const event = select(logged, native);
+        const type = event && contextType(schema, event.request.action);
+        return type && !fits(context, type) ? false : event && complete(event, context);
+      } catch (error) {
+        if (error instanceof Unreadable) return false;
+        throw error;
+      }
+    },
   };
 }

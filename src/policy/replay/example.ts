@@ -24,7 +24,8 @@ export function exampleOf(event: Event, place: Place): Example {
   return {
     ...place,
     ...(!Number.isNaN(time) && { time: new Date(time).toJSON() }),
-    ...(hasId && { correlationId: String(id).slice(0, MAX_ID_CHARACTERS) }),
+    // A copy, since a slice keeps all of the text that it was cut from.
+    ...(hasId && { correlationId: structuredClone(String(id).slice(0, MAX_ID_CHARACTERS)) }),
     principal: request.principal.text,
     action: request.action.text,
     resource: request.resource.text,

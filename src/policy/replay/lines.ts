@@ -1,16 +1,19 @@
 import { isUtf8 } from "node:buffer";
 import { parseExactly } from "../cedar/exact-json.ts";
 import { MAX_VALUE_DEPTH } from "../cedar/json.ts";
-import { type Line, Unreadable } from "./formats/format.ts";
+import { type Line, type LoggedEvent, Unreadable } from "./formats/format.ts";
+import { Scanner } from "./scanner.ts";
 
 const NOT_JSON = new Unreadable("not a valid JSON object");
 const NOT_UTF8 = new Unreadable("not valid UTF-8");
 const A_LIST = new Unreadable("a JSON list, where each line must be one event (try jq -c '.[]')");
 
+type Visitor = (line: Line | Unreadable, offset: number, text: string) => void;
+
 /** Hands each line that is not blank to `visit`, with its offset from the first line. */
 export function eachLine(
   bytes: Uint8Array,
-  visit: (line: Line | Unreadable, offset: number, text: string) => void,
+  visit: Visitor,
   wanted?: (text: string, offset: number) => boolean,
 ): void {
   const all = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
@@ -23,6 +26,30 @@ export function eachLine(
     start = end + 1;
     if (text === "" || (wanted && !wanted(text, offset))) continue;
     visit(damaged && text.includes("\uFFFD") ? NOT_UTF8 : parseLine(text), offset, text);
+  }
+}
+
+/**
+ * `eachLine` for native lines, which first offers `visitScanned` each line that the scanner can
+ * read. That may still decline it.
+ */
+export function scanLines(
+  chunk: Uint8Array,
+  visitScanned: (logged: LoggedEvent, offset: number) => boolean,
+  visit: Visitor,
+): void {
+  const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
+  const scanner = new Scanner(bytes);
+  let declined = isUtf8(bytes) ? 0 : Number.POSITIVE_INFINITY;
+  for (let offset = 0; scanner.at < bytes.length; offset++) {
+    const start = scanner.at;
+    // Where most lines are declined, trying each costs more than it saves.
+    const worthTrying = declined < 50 + offset / 2;
+    const logged = worthTrying && scanner.line();
+    if (logged && visitScanned(logged, offset)) continue;
+    declined++;
+    scanner.at = (worthTrying && bytes.indexOf("\n", start) + 1) || bytes.length;
+    eachLine(bytes.subarray(start, scanner.at), (line, n, text) => visit(line, offset + n, text));
   }
 }
 

@@ -122,7 +122,7 @@ describe("unreadable lines", () => {
       "decision is neither allow nor deny": [5],
       "time is not in ISO 8601 form": [6],
       "context.args.amount is a fraction, which Cedar takes only as a decimal": [7],
-      "longer than the limit of 1 MiB": [8],
+      "longer than the limit of 1 MB": [8],
       "context.a.0.0.0 is nested past the limit of 64 levels": [9],
       "a JSON list, where each line must be one event (try jq -c '.[]')": [10],
       "principal is missing": [11],

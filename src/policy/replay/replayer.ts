@@ -2,10 +2,10 @@ import type { Chunk } from "./chunks.ts";
 import { compileComparison, decisionOf } from "./comparison.ts";
 import { type Event, eventReader } from "./events.ts";
 import { exampleOf } from "./example.ts";
-import { type Line, type LogFormat, Unreadable } from "./formats/format.ts";
+import { type Line, type LogFormat, type LoggedEvent, Unreadable } from "./formats/format.ts";
 import { FORMATS, type FormatName } from "./formats/index.ts";
 import type { ReplayJob } from "./job.ts";
-import { eachLine } from "./lines.ts";
+import { eachLine, scanLines } from "./lines.ts";
 import { Ledger } from "./merge.ts";
 import { type Sample, sampler } from "./sampling.ts";
 import type { Place } from "./tally.ts";
@@ -41,7 +41,7 @@ function partnersOf({ join }: LogFormat, task: Task): (line: Line) => Line | und
 export function createReplayer(job: ReplayJob): { ledger: Ledger; run(task: Task): TaskResult } {
   const ledger = new Ledger(job);
   const { counts, rules } = ledger;
-  const read = eventReader(job);
+  const reader = eventReader(job);
   const { active, draft, match, unknownIn } = compileComparison(job);
 
   function countUnreadable({ reason }: Unreadable, place: Place): void {
@@ -67,8 +67,10 @@ export function createReplayer(job: ReplayJob): { ledger: Ledger; run(task: Task
     const unknown = unknownIn(event, matches);
     if (unknown) return countUnknown(unknown, event, place);
 
-    const [activeEffect, draftEffect] = [active.effectOf(matches), draft.effectOf(matches)];
-    const [before, after] = [decisionOf(activeEffect), decisionOf(draftEffect)];
+    const activeEffect = active.effectOf(matches);
+    const draftEffect = draft.effectOf(matches);
+    const before = decisionOf(activeEffect);
+    const after = decisionOf(draftEffect);
     const { request, decision: logged } = event;
     if (picks(matches, before !== after || before !== logged)) {
       out.push({ place, request, active: active.own(matches), draft: draft.own(matches) });
@@ -111,7 +113,7 @@ export function createReplayer(job: ReplayJob): { ledger: Ledger; run(task: Task
         return format.isOther(line) ? void counts.skipped++ : countUnreadable(foreign, place);
       }
       try {
-        const event = read(format, line, text, partnerOf(line));
+        const event = reader.read(format, line, text, partnerOf(line));
         if (event) judge(event, place, picks, samples);
         else counts.filtered++;
       } catch (error) {
@@ -119,8 +121,15 @@ export function createReplayer(job: ReplayJob): { ledger: Ledger; run(task: Task
         countUnreadable(error, place);
       }
     };
-    if (bytes) eachLine(bytes, visit);
-    else visit(new Unreadable("longer than the limit of 1 MiB"), 0, "");
+    const visitScanned = (logged: LoggedEvent, offset: number) => {
+      const event = reader.readScanned(logged);
+      if (event) judge(event, { file, line: task.line + offset }, picks, samples);
+      else if (event === undefined) counts.filtered++;
+      return event !== false;
+    };
+    if (!bytes) visit(new Unreadable("longer than the limit of 1 MB"), 0, "");
+    else if (reader.canScan(format)) scanLines(bytes, visitScanned, visit);
+    else eachLine(bytes, visit);
     return { events: counts.events - eventsBefore, samples };
   }
 

@@ -16,17 +16,16 @@ export interface Sample {
  * depends on the chunk alone, so shards pick what a single replay would.
  */
 export function sampler(chunkIndex: number): (matches: Matches, changed: boolean) => boolean {
-  const quota = chunkIndex === 0 ? 32 : chunkIndex % 16 === 0 || chunkIndex < 8 ? 1 : 0;
+  const quota = chunkIndex === 0 ? 20 : Number(chunkIndex % 32 === 1);
   const left = { changed: Math.ceil(quota / 2), same: quota };
   const seen = new Set<string>();
   let passed = 0;
   return ({ matched, errors }, changed) => {
-    const kind = changed ? "changed" : "same";
-    if (left[kind] === 0) return false;
+    if ((changed ? left.changed : left.same) === 0) return false;
     const way = `${matched}/${errors.map(({ index }) => index)}`;
     if (seen.has(way) && ++passed % 100 !== 0) return false;
     seen.add(way);
-    left[kind]--;
+    left[changed ? "changed" : "same"]--;
     return true;
   };
 }
