@@ -32,8 +32,14 @@ async function inSession<T>(
   config: MatrixConfig,
   work: (session: Session) => Promise<T>,
 ) {
-  const matrix = await loadMatrix(context, config);
-  const system = await openSystem(context, config);
+  // A module starts up in its own process while the files are read. No hook is called yet.
+  const opening = openSystem(context, config);
+  const opened = opening.catch(() => undefined);
+  const matrix = await loadMatrix(context, config).catch(async (error) => {
+    await (await opened)?.close();
+    throw error;
+  });
+  const system = await opening;
   const session: Session = { context, matrix, system, versions: [], errors: [], warnings: [] };
   try {
     return { session, value: await work(session) };

@@ -147,6 +147,13 @@ describe.concurrent("a system module", () => {
     expect(await hashWith("probes.yaml", JSON.stringify([working, doing("do")]))).not.toBe(first);
   });
 
+  it("is never called with a probe that disagrees with its cell", async () => {
+    const { code, stdout, stderr } = await run(folderFor([probe("p", { expect: "allow" })]));
+    expect([code, stdout]).toEqual([2, ""]);
+    expect(stderr).toContain('says "deny"');
+    expect(stderr).not.toContain("refreshing");
+  });
+
   it.each([
     ["export default { run() {} }", "lacks snapshot, decisions, policyVersion"],
     ["export default {", "cannot be loaded"],

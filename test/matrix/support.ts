@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { run } from "../../src/runner/run.ts";
 import { folder } from "../support/folders.ts";
 
-export const TABLE = "actor,orders,refunds\nsupport,allow,deny\n";
+const TABLE = "actor,orders,refunds\nsupport,allow,deny\n";
 
 export const probe = (id, parts = {}) => ({
   id,

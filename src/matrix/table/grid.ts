@@ -19,7 +19,7 @@ export interface GridRow {
 
 const REMARKS = /^(notes?|comments?|remarks?|description|owner)$/i;
 
-export const isVerdict = (text: string) => typeof parseCell(text) !== "string";
+const isVerdict = (text: string) => typeof parseCell(text) !== "string";
 
 /** Of several readings of one file, the one that looks most like a matrix. */
 export function likeliest(grids: GridRow[][]): GridRow[] {

@@ -143,5 +143,3 @@ export function indexTable(table: MatrixTable) {
     },
   };
 }
-
-export type TableIndex = ReturnType<typeof indexTable>;

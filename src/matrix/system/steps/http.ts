@@ -6,7 +6,7 @@ import type { StepOf } from "./schema.ts";
 import { asText, fillData, fillText, isSecret, parseOutput, type Values } from "./template.ts";
 
 /** The method and the filled URL. A secret may be the whole base, so it alone is not escaped. */
-export function requestLine(step: StepOf<"http">, values: Values): { method: string; url: string } {
+function requestLine(step: StepOf<"http">, values: Values): { method: string; url: string } {
   const [, method, template = ""] = /^\s*(?:([a-z]+)\s+)?(.*)$/is.exec(step.http) ?? [];
   const url = fillText(template.trim(), values, (value, name) => {
     if (/^\.\.?$/.test(value)) throw new Error(`{${name}} is "${value}", which a URL cannot hold`);

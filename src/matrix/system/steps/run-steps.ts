@@ -23,7 +23,7 @@ import {
 } from "./template.ts";
 
 /** A bare secret reference is a whole database address. */
-export const databaseOf = ({ database }: { database: string }) =>
+const databaseOf = ({ database }: { database: string }) =>
   /^(env|file|cmd):/.test(database) ? `{${database}}` : database;
 
 /** The placeholders that a step uses, secret references among them. */

@@ -24,7 +24,7 @@ export function parameterize(sql: string, mark: (position: number) => string) {
   return { text, names, problem };
 }
 
-export const isPostgres = (database: string) => /^postgres(ql)?:\/\//.test(database);
+const isPostgres = (database: string) => /^postgres(ql)?:\/\//.test(database);
 
 type Row = Record<string, unknown>;
 interface Connection {
