@@ -22,7 +22,9 @@ export async function openPostgres(url: string): Promise<Database> {
     connectionString: url,
     max: MAX_CONNECTIONS,
     connectionTimeoutMillis: 10_000,
+    // A worker that is cut off must learn that its locks are lost before the server frees them.
     keepAlive: true,
+    keepAliveInitialDelayMillis: 5_000,
     onConnect: (client) => client.query(SESSION),
   });
   // A broken connection fails its next query, which is where it is reported.

@@ -37,7 +37,7 @@ export async function withSession<T>(request: RunRequest, use: (session: Session
     };
     const inTurn: Session["inTurn"] = async (act) => {
       if (!(await loadKind(request.kind)).exclusive) return act(context);
-      const lock = await lockEnvironment(await store(), request.kind, context);
+      const lock = await lockEnvironment(await store(), request, context);
       if (!lock) return undefined;
       const signal = AbortSignal.any([context.signal, lock.lost]);
       return act({ ...context, signal }).finally(lock.release);
