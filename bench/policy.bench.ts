@@ -1,18 +1,16 @@
-import { execFileSync } from "node:child_process";
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { loadPolicy } from "@open-policy-agent/opa-wasm";
 import { readEntities } from "../dist/policy/cedar/entities.js";
 import { compile } from "../dist/policy/cedar/evaluator.js";
 import { readContext, readUid } from "../dist/policy/cedar/json.js";
 import { parsePolicy } from "../dist/policy/cedar/parse.js";
-import { withCedar } from "../dist/policy/cedar/wasm.js";
+import { createReplayer } from "../dist/policy/replay/replayer.js";
+import { tasksOf } from "../dist/policy/replay/tasks.js";
+import type { ReplayJob } from "../src/policy/replay/job.ts";
 import { CLI, type Measurement, measureNode } from "./measure.ts";
-import { cedar, draft, entities, events, rego, regoData } from "./policy/workload.ts";
-
-/** Whether the request on a line of the log is allowed. */
-type Engine = (line: string) => boolean;
+import { cedarWasm, opaWasm, type Peer } from "./policy/peers.ts";
+import { cedar, draft, entities, events } from "./policy/workload.ts";
 
 const PARSE_ONLY = `
   let rest = "";
@@ -22,92 +20,50 @@ const PARSE_ONLY = `
     for (const line of lines) JSON.parse(line);
   }`;
 
-function ourDecider(root: string) {
-  const evaluate = compile(parsePolicy([{ scope: "org", file: "org.cedar", text: cedar }]));
-  const store = readEntities(join(root, "entities.json"));
-  // As in a replay, an entity's name is parsed once. No decision is kept.
-  const uids = new Map<string, ReturnType<typeof readUid>>();
-  const uidOf = (text: string) => uids.get(text) ?? uids.set(text, readUid(text)).get(text);
-  return ({ principal, action, resource, context }) =>
-    evaluate(
-      {
-        principal: uidOf(principal),
-        action: uidOf(action),
-        resource: uidOf(resource),
-        context: readContext(context),
-      },
-      store,
-    ).decision;
-}
-
-function cedarWasm(): Engine {
-  withCedar((wasm) => wasm.preparsePolicySet("bench", { staticPolicies: cedar }));
-  const byText = new Map(entities.map((one) => [`${one.uid.type}::"${one.uid.id}"`, one]));
-  return (line) => {
-    const event = JSON.parse(line);
-    const needed = [byText.get(event.principal), byText.get(event.resource)];
-    const call = {
-      principal: needed[0].uid,
-      action: { type: "Action", id: event.action.slice('Action::"'.length, -1) },
-      resource: needed[1].uid,
-      context: event.context,
-      entities: needed,
-      preparsedPolicySetId: "bench",
-    };
-    return withCedar((wasm) => wasm.statefulIsAuthorized(call)).response.decision === "allow";
-  };
-}
-
-async function opaWasm(root: string): Promise<Engine> {
-  const run = (program: string, ...args: string[]) =>
-    execFileSync(program, args, { cwd: root, stdio: "pipe" });
-  writeFileSync(join(root, "bench.rego"), rego);
-  run("opa", "build", "-t", "wasm", "-e", "bench/allow", "bench.rego");
-  run("tar", "xzf", "bundle.tar.gz");
-  const policy = await loadPolicy(readFileSync(join(root, "policy.wasm")));
-  policy.setData(regoData);
-  // OPA parses the line itself, inside the wasm.
-  const encoder = new TextEncoder();
-  return (line) => policy.evaluate(encoder.encode(line).buffer)[0].result;
-}
-
-/** Decisions a second, once warm, on lines that the engine has not seen. */
-function rate(engine: Engine, lines: string[], expected: Engine): number {
-  const warm = lines.length / 3;
-  for (const line of lines.slice(0, warm)) {
-    if (engine(line) !== expected(line)) throw new Error(`The engines disagree on ${line}`);
-  }
-  const fresh = lines.slice(warm);
+/** Every engine starts from a log's lines in memory, and is timed after a third of them. */
+function measurePeer(peer: Peer, count: number) {
+  const lines = Array.from(events(count), (event) => JSON.stringify(event));
+  const allowed = lines.splice(0, count / 3).map(peer);
   const start = performance.now();
-  for (const line of fresh) engine(line);
-  return fresh.length / ((performance.now() - start) / 1000);
+  for (const line of lines) peer(line);
+  return { allowed, baseline: lines.length / ((performance.now() - start) / 1000) };
 }
 
-async function evaluators(root: string): Promise<Measurement[]> {
-  const decide = ourDecider(root);
-  const engine: Engine = (line) => decide(JSON.parse(line)) === "allow";
-  const lines = Array.from(events(600_000), (event) => JSON.stringify(event));
-  const figure = { unit: "decisions/s", ours: rate(engine, lines, engine) };
+async function measurePeers(root: string) {
   return [
     {
-      name: "Cedar, 100 rules and 1,000 entities, one thread",
-      ...figure,
-      baseline: rate(cedarWasm(), lines.slice(0, 12_000), engine),
       baselineName: "cedar-wasm, preparsed and sliced",
       target: { atLeast: 100 },
+      ...measurePeer(cedarWasm(), 12_000),
     },
     {
-      name: "The same, against the rules in Rego",
-      ...figure,
-      baseline: rate(await opaWasm(root), lines.slice(0, 90_000), engine),
-      baselineName: "OPA's wasm build",
+      baselineName: "OPA's wasm build, also naming the deciding rules",
       target: { atLeast: 5 },
+      ...measurePeer(await opaWasm(root, "answer"), 150_000),
+    },
+    {
+      baselineName: "OPA's wasm build, giving only allow or deny",
+      target: { atLeast: 5 },
+      ...measurePeer(await opaWasm(root, "verdict"), 150_000),
     },
   ];
 }
 
-function writeLog(root: string, count: number): void {
-  const decide = ourDecider(root);
+function decider({ active, entities: store }: ReplayJob) {
+  const evaluate = compile(active);
+  const uidOf = (text: string) => store.get(text)?.uid ?? readUid(text);
+  return ({ principal, action, resource, context }) => {
+    const request = {
+      principal: uidOf(principal),
+      action: uidOf(action),
+      resource: uidOf(resource),
+    };
+    return evaluate({ ...request, context: readContext(context) }, store).decision;
+  };
+}
+
+function writeLog(root: string, job: ReplayJob, count: number): void {
+  const decide = decider(job);
   const path = join(root, "log.jsonl");
   writeFileSync(path, "");
   const batch: string[] = [];
@@ -117,7 +73,29 @@ function writeLog(root: string, count: number): void {
   }
 }
 
-function replays(root: string): Measurement[] {
+/** Ours is all that a replay's thread does: it reads each line, decides it and tallies the rules. */
+async function evaluators(
+  root: string,
+  job: ReplayJob,
+  peers: Awaited<ReturnType<typeof measurePeers>>,
+): Promise<Measurement[]> {
+  const tasks = [];
+  for await (const task of tasksOf({ ...job, files: [join(root, "log.jsonl")] })) tasks.push(task);
+  const { run, ledger } = createReplayer(job);
+  for (const task of tasks.splice(0, tasks.length / 3)) run(task);
+  const start = performance.now();
+  const timed = tasks.reduce((sum, task) => sum + run(task).events, 0);
+  const ours = timed / ((performance.now() - start) / 1000);
+  if (ledger.counts.unchanged !== 1_000_000) throw new Error("The replay disagrees with the log.");
+  const decide = decider(job);
+  return peers.map(({ allowed, ...peer }) => {
+    const expected = Array.from(events(allowed.length), (event) => decide(event) === "allow");
+    if (`${allowed}` !== `${expected}`) throw new Error(`We disagree with ${peer.baselineName}.`);
+    return { name: "100 rules and 1,000 entities, one thread", unit: "decisions/s", ours, ...peer };
+  });
+}
+
+function replays(root: string, job: ReplayJob): Measurement[] {
   const command = "policy replay --draft org=draft.cedar --log log.jsonl --report run.json";
   const replay = (count: number, times: number) => {
     // Exit 1: the changes are not reviewed.
@@ -127,10 +105,9 @@ function replays(root: string): Measurement[] {
     if (decided !== count) throw new Error(`Only ${decided} of ${count} events were decided.`);
     return measured;
   };
-  writeLog(root, 1_000_000);
   const parsing = measureNode(["--input-type=module", "-e", PARSE_ONLY], { cwd: root });
   const million = replay(1_000_000, 3);
-  writeLog(root, 10_000_000);
+  writeLog(root, job, 10_000_000);
   return [
     {
       name: "`policy replay` of a million events, on every core",
@@ -162,7 +139,19 @@ export default async function measure(): Promise<Measurement[]> {
   };
   try {
     for (const [name, text] of Object.entries(files)) writeFileSync(join(root, name), text);
-    return [...replays(root), ...(await evaluators(root))];
+    // First, since loading our own copy of cedar-wasm makes V8 slower to optimise any wasm.
+    const peers = await measurePeers(root);
+    const rules = parsePolicy([{ scope: "org", file: "org.cedar", text: cedar }]);
+    const store = readEntities(join(root, "entities.json"));
+    const job: ReplayJob = {
+      active: rules,
+      draft: rules,
+      entities: store,
+      gateway: "cedar",
+      files: [],
+    };
+    writeLog(root, job, 1_000_000);
+    return [...(await evaluators(root, job, peers)), ...replays(root, job)];
   } finally {
     rmSync(root, { recursive: true, force: true });
   }

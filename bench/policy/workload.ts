@@ -86,17 +86,20 @@ export const cedar = rules
 /** Moves bounds and tightens conditions, so that decisions change in both directions. */
 export const draft = cedar.replace("<= 305", "<= 605").replace("> 900", "> 700");
 
+const regoRules = rules.map(([effect, ...clauses], n) => {
+  const body = clauses.flat().flatMap(([, text]) => text || []);
+  const condition = `if { ${body.join("; ")} }`;
+  return `${effect} ${condition}\n${effect}s contains "rule-${n}" ${condition}`;
+});
+
+/** `answer` has the deciding rules, as Cedar's has. `verdict` may stop at the first match. */
 export const rego = `package bench
 principal := data.entities[input.principal]
 resource := data.entities[input.resource]
-default allow := false
-allow if { permit; not forbid }
-${rules
-  .map(([effect, ...clauses]) => {
-    const body = clauses.flat().flatMap(([, text]) => text || []);
-    return `${effect} if { ${body.join("; ")} }`;
-  })
-  .join("\n")}`;
+verdict := {"allow": true} if { permit; not forbid } else := {"allow": false}
+answer := {"allow": false, "reasons": forbids} if { count(forbids) > 0 }
+  else := {"allow": count(permits) > 0, "reasons": permits}
+${regoRules.join("\n")}`;
 
 /** OPA gets each entity's ancestors worked out beforehand. */
 export const regoData = {

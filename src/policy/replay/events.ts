@@ -3,7 +3,7 @@ import { readContext, ValueError } from "../cedar/json.ts";
 import type { Decision, Entity, Request } from "../cedar/request.ts";
 import { contextType, fits } from "../cedar/types.ts";
 import { type CedarRecord, PartialRecord, type Uid } from "../cedar/values.ts";
-import { supplied } from "../gateways/gateway.ts";
+import { type Dropped, supplied } from "../gateways/gateway.ts";
 import { gateways } from "../gateways/index.ts";
 import { compileFilter } from "./filter.ts";
 import {
@@ -31,6 +31,7 @@ export interface Event {
   time: number;
   decision: Decision | undefined;
   gaps: Gaps | undefined;
+  dropped: Dropped[] | undefined;
   logged: LoggedEvent;
 }
 
@@ -107,10 +108,11 @@ export function eventReader(job: ReplayJob) {
         gaps[part] = EVERYTHING;
       }
     }
-    const converted = gateway.convert({ ...request, ...call }, schema).request;
+    const { request: converted, dropped } = gateway.convert({ ...request, ...call }, schema);
     const isWhole = !gaps.arguments && !gaps.claims && !(context instanceof PartialRecord);
     event.request = isWhole ? converted : markGaps(converted, gateway, gaps, context);
     event.gaps = gaps;
+    event.dropped = dropped;
   }
 
   /** The event, as yet with no context. */
@@ -127,7 +129,15 @@ export function eventReader(job: ReplayJob) {
     const decision = readDecision(logged.decision, format.mayLackDecision);
     if (job.filter && !filter.takes(principal, action, resource, decision)) return undefined;
     const request = { principal, action, resource, context: NO_CONTEXT, entities: undefined };
-    return { request, context: NO_CONTEXT, time, decision, gaps: undefined, logged };
+    return {
+      request,
+      context: NO_CONTEXT,
+      time,
+      decision,
+      gaps: undefined,
+      dropped: undefined,
+      logged,
+    };
   }
 
   function complete(event: Event, context: CedarRecord): Event {

@@ -1,6 +1,7 @@
 import type {
   ChangeGroup,
   DriftGroup,
+  DroppedGroup,
   Place,
   RequestClass,
   UnknownGroup,
@@ -85,7 +86,7 @@ export class Groups<K extends object, P extends Place> {
   }
 }
 
-export type Key<G> = Omit<G, "count" | "examples" | "places">;
+export type Key<G> = Omit<G, "count" | "examples" | "places" | "first">;
 
 const BY_CLASS = [
   <K extends RequestClass>(key: K) => ({ ...key, resource: key.resource.replace(/::".*/s, "") }),
@@ -111,6 +112,11 @@ export const DRIFT: Grouping<Key<DriftGroup>> = {
 
 /** The policy's own size bounds these. */
 export const UNKNOWN: Grouping<Key<UnknownGroup>> = { keeps: 3, widenings: [] };
+
+export const DROPPED: Grouping<Key<DroppedGroup>> = {
+  keeps: 1,
+  widenings: [2, 1].map((steps) => (key) => ({ ...key, origin: key.origin.slice(0, steps) })),
+};
 
 export const UNREADABLE: Grouping<Key<UnreadableGroup>> = {
   keeps: 100,

@@ -1,8 +1,18 @@
-import { CHANGES, comparePlaces, DRIFT, Groups, type Key, UNKNOWN, UNREADABLE } from "./groups.ts";
+import {
+  CHANGES,
+  comparePlaces,
+  DRIFT,
+  DROPPED,
+  Groups,
+  type Key,
+  UNKNOWN,
+  UNREADABLE,
+} from "./groups.ts";
 import type {
   ChangeGroup,
   Counts,
   DriftGroup,
+  DroppedGroup,
   Example,
   Group,
   Place,
@@ -28,6 +38,7 @@ export class Ledger {
   readonly drift = new Groups<Key<DriftGroup>, Example>(DRIFT);
   readonly unknown = new Groups<Key<UnknownGroup>, Example>(UNKNOWN);
   readonly unreadable = new Groups<Key<UnreadableGroup>, Place>(UNREADABLE);
+  readonly dropped = new Groups<Key<DroppedGroup>, Place>(DROPPED);
   readonly rules: Tally["rules"];
   interrupted = false;
   private from = Number.POSITIVE_INFINITY;
@@ -59,6 +70,10 @@ export class Ledger {
     for (const { reason, ...rest } of tally.unreadable) {
       this.unreadable.merge({ key: { reason }, ...rest });
     }
+    this.dropped.widenTo(tally.widened.dropped);
+    for (const { count, first, ...key } of tally.dropped) {
+      this.dropped.merge({ key, count, places: [first] });
+    }
     for (const side of ["active", "draft"] as const) {
       for (const [index, use] of this.rules[side].entries()) {
         const { firstError, ...counts } = tally.rules[side][index] ?? unused();
@@ -73,7 +88,8 @@ export class Ledger {
   }
 
   toTally(): Tally {
-    const { counts, changes, drift, unknown, unreadable, rules, interrupted, from, to } = this;
+    const { counts, changes, drift, unknown, unreadable, dropped, rules, interrupted, from, to } =
+      this;
     return {
       format: 1,
       counts,
@@ -82,7 +98,11 @@ export class Ledger {
       drift: listed(drift),
       unknown: listed(unknown),
       unreadable: unreadable.list().map(({ key, ...rest }) => ({ ...key, ...rest })),
+      dropped: dropped
+        .list()
+        .map(({ key, count, places }) => ({ ...key, count, first: places[0] as Place })),
       widened: {
+        dropped: dropped.widened,
         changes: changes.widened,
         drift: drift.widened,
         unknown: unknown.widened,

@@ -1,3 +1,4 @@
+import type { Dropped } from "../gateways/gateway.ts";
 import type { Chunk } from "./chunks.ts";
 import { compileComparison, decisionOf } from "./comparison.ts";
 import { type Event, eventReader } from "./events.ts";
@@ -54,6 +55,13 @@ export function createReplayer(job: ReplayJob): { ledger: Ledger; run(task: Task
     ledger.unknown.add(key, () => exampleOf(event, place));
   }
 
+  function countDropped(dropped: Dropped[], place: Place): void {
+    for (const { origin, reason } of dropped) {
+      const short = origin.slice(0, 8).map((step) => step.slice(0, 100));
+      ledger.dropped.add({ origin: short, reason }, () => place);
+    }
+  }
+
   const classOf = ({ request }: Event) => ({
     principalType: request.principal.type,
     action: request.action.text,
@@ -63,6 +71,7 @@ export function createReplayer(job: ReplayJob): { ledger: Ledger; run(task: Task
   function judge(event: Event, place: Place, picks: ReturnType<typeof sampler>, out: Sample[]) {
     counts.events++;
     ledger.saw(event.time);
+    if (event.dropped) countDropped(event.dropped, place);
     const matches = match(event);
     const unknown = unknownIn(event, matches);
     if (unknown) return countUnknown(unknown, event, place);

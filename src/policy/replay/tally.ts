@@ -67,6 +67,16 @@ export interface UnreadableGroup {
   places: Place[];
 }
 
+/** A value of tool calls that the gateway profile's conversion dropped. */
+export interface DroppedGroup {
+  /** Such as `["arguments", "amount"]`; cut shorter where there are too many. */
+  origin: string[];
+  /** Follows "it": "is a fraction". */
+  reason: string;
+  count: number;
+  first: Place;
+}
+
 /** What one rule did over the events that could be decided. */
 export interface RuleUse {
   /** Its head and conditions held. */
@@ -107,8 +117,9 @@ export interface Tally {
   drift: DriftGroup[];
   unknown: UnknownGroup[];
   unreadable: UnreadableGroup[];
+  dropped: DroppedGroup[];
   /** How often each list's groups were widened, to keep their number bounded. */
-  widened: Record<"changes" | "drift" | "unknown" | "unreadable", number>;
+  widened: Record<"changes" | "drift" | "unknown" | "unreadable" | "dropped", number>;
   /** One entry for each rule, in the order of the job's rules. */
   rules: { active: RuleUse[]; draft: RuleUse[] };
   interrupted: boolean;

@@ -96,6 +96,13 @@ describe("Dome", () => {
     });
   });
 
+  test("what the conversion drops is tallied", async () => {
+    const log = [call(), ...Array(2).fill(call({ data: { arguments: { amount: 99.5 } } }))];
+    expect((await replayOf(log, { gateway: "dome" })).dropped).toMatchObject([
+      { origin: ["arguments", "amount"], reason: "is a fraction", count: 2, first: { line: 2 } },
+    ]);
+  });
+
   test("a native log is converted too", async () => {
     const log = [event({ arguments: { amount: 99 } }), event({ arguments: {} }), event()];
     expect(await outcome(log, LIMIT)).toEqual({ allowToDeny: 1, unchanged: 1, unknown: 1 });
