@@ -52,7 +52,7 @@ export function Chart({ series, runs }: { series: Series; runs: TrendPoint[] }) 
         {points.map(({ run, value, x, y }) => (
           <a key={run.runId} href={href({ project, page: "run", run: run.runId })} tabIndex={-1}>
             <title>{`${series.format(value)}, ${new Date(run.startedAt).toLocaleString()}`}</title>
-            <circle cx={x} cy={y} r="3.5" />
+            <circle cx={x} cy={y} r={runs.length > 15 ? 2 : 3.5} />
           </a>
         ))}
       </svg>

@@ -21,10 +21,17 @@ function readAll(): Access[] {
 
 let current = readAll();
 
-function write(storage: Storage, accesses: Access[]): void {
-  storage.setItem(ITEM, JSON.stringify(accesses));
+function reread(): void {
   current = readAll();
   for (const listener of listeners) listener();
+}
+
+// Signing out of a remembered key signs out every tab.
+addEventListener("storage", reread);
+
+function write(storage: Storage, accesses: Access[]): void {
+  storage.setItem(ITEM, JSON.stringify(accesses));
+  reread();
 }
 
 export function forget(project: string): void {

@@ -75,7 +75,7 @@ export function Choice({ label, value, options, onChange }: ChoiceProps) {
 }
 
 export function environmentName(name: string | undefined): string {
-  return name || "Base config";
+  return name || "Default environment";
 }
 
 export function environmentOptions(environments: EnvironmentView[]) {
@@ -89,16 +89,17 @@ export function Status({ entry: { status, exitCode } }: { entry: RunEntry }) {
 }
 
 /** What differs from the run before, as a link to the comparison. */
-export function ChangesLink({ entry: { id, changes } }: { entry: RunEntry }) {
+export function ChangesLink({ entry: { id, status, changes } }: { entry: RunEntry }) {
   if (!changes) return null;
   const { newFailures, lostCoverage, newlyInconclusive, fixed, baselineId } = changes;
   const words = [
     newFailures && count(newFailures, "new failure"),
-    lostCoverage && `${lostCoverage} no longer probed`,
+    lostCoverage && count(lostCoverage, "new gap"),
     newlyInconclusive && `${newlyInconclusive} newly inconclusive`,
     fixed && `${fixed} fixed`,
   ].filter(Boolean);
-  if (words.length === 0) return <span className="note">No change</span>;
+  // An interrupted run cannot show that nothing changed.
+  if (words.length === 0) return status === "complete" && <span className="note">No change</span>;
   return (
     <span className="changes">
       {newFailures + lostCoverage > 0 && <Badge tone="fail">Regression</Badge>}{" "}

@@ -4,7 +4,7 @@ import { Table } from "../parts/table.tsx";
 import { Time } from "../parts/text.tsx";
 import { Counts } from "../parts/verdict.tsx";
 import { runName } from "../run/standing.ts";
-import { ChangesLink, environmentName, Link, Status } from "./parts.tsx";
+import { ChangesLink, Link, Status } from "./parts.tsx";
 
 interface Props {
   entries: RunEntry[];
@@ -24,7 +24,7 @@ export function RunTable({ entries, pick }: Props) {
           <>
             <Link to={{ page: "run", run: entry.id }}>{runName(entry)}</Link>{" "}
             {entry.narrowed && <span className="tag">narrowed</span>}
-            <p className="note">{environmentName(entry.environment)}</p>
+            <p className="note">{entry.environment}</p>
           </>
         ),
         Status: (entry) => <Status entry={entry} />,

@@ -78,6 +78,8 @@ interface DrawerProps {
   children: ReactNode;
 }
 
+const showModal = (dialog: HTMLDialogElement | null) => dialog?.showModal();
+
 /** A modal panel. The browser keeps the focus inside it, and gives it back on Escape. */
 export function Drawer({ title, onClose, children }: DrawerProps) {
   const heading = useId();
@@ -86,9 +88,7 @@ export function Drawer({ title, onClose, children }: DrawerProps) {
       className="drawer"
       aria-labelledby={heading}
       closedby="any"
-      ref={(dialog) => {
-        if (dialog && !dialog.open) dialog.showModal();
-      }}
+      ref={showModal}
       onClose={onClose}
     >
       <form method="dialog">

@@ -34,8 +34,8 @@ function Entry({ run, finding, open }: { run: Run; finding: Finding; open: boole
             {otherName !== name && <code>{otherName}</code>}
           </span>
         </span>{" "}
-        <span className="note">
-          {lead.actual}
+        <span className="note gist">
+          Expected {lead.expected}, got {lead.actual}
           {lead.accepted && ` (${lead.accepted.reason})`}
         </span>
       </span>

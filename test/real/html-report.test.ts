@@ -3,6 +3,7 @@ import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { renderHtml } from "../../src/report/html.ts";
 import { expectSound, open, tabTo, textOf, unfoldAll } from "../support/browser.ts";
+import { cli } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 import {
   agentRun,
@@ -33,6 +34,20 @@ test.each([
   await expectSound(page);
   await page.locator(".heat .cell.fail").click();
   await page.getByRole("dialog").waitFor();
+  await expectSound(page);
+});
+
+test("the demo's report draws all four kinds, and is sound", async () => {
+  const cwd = folder();
+  expect(await cli(["demo"], { cwd })).toMatchObject({ code: 0 });
+  const page = await open(pathToFileURL(join(cwd, "mustdeny-demo.html")).href);
+  await textOf(page.locator("main")).toMatch(
+    /Operations × probes.*Violation.*Blind spots.*Deny → allow.*Got through/s,
+  );
+  expect(await page.locator(".heat .cell").count()).toBe(36);
+  expect(await page.locator(".heat .cell.fail").count()).toBe(3);
+  await unfoldAll(page);
+  await textOf(page.locator("main")).not.toMatch(/cannot be drawn|undefined|NaN|\[object /);
   await expectSound(page);
 });
 

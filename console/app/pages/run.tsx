@@ -1,4 +1,4 @@
-import { use, useState } from "react";
+import { use, useReducer } from "react";
 import type { PendingRun } from "../../../src/core/api.ts";
 import type { Run } from "../../../src/core/run.ts";
 import { RunView } from "../../run/run-view.tsx";
@@ -23,7 +23,7 @@ function Downloads({ run }: { run: Run }) {
     URL.revokeObjectURL(link.href);
   };
   return (
-    <span className="actions note">
+    <div className="actions note">
       Download
       {Object.entries(REPORTS).map(([format, name]) => (
         <button
@@ -36,7 +36,7 @@ function Downloads({ run }: { run: Run }) {
         </button>
       ))}
       <Failure error={error} />
-    </span>
+    </div>
   );
 }
 
@@ -75,7 +75,7 @@ function Fetched({ project, route, onEnd }: PageProps & { onEnd(): void }) {
 }
 
 export function RunPage(props: PageProps) {
-  const [ended, setEnded] = useState(false);
+  const [fetches, fetchAgain] = useReducer((n) => n + 1, 1);
   // The new key fetches the run again, now with its results.
-  return <Fetched key={String(ended)} {...props} onEnd={() => setEnded(true)} />;
+  return <Fetched key={fetches} {...props} onEnd={fetchAgain} />;
 }

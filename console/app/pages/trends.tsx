@@ -74,7 +74,6 @@ function Subjects({ trends: { kind, subjects, runs } }: { trends: Trends }) {
   return (
     <Section
       title={`Each ${SUBJECTS[kind].toLowerCase()}, over ${count(runs.length, "run")}`}
-      count={matching.length}
       note="Those that need attention come first. A tall bar is a failure, a middling one inconclusive, a low one a pass."
     >
       <input

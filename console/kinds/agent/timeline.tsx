@@ -65,9 +65,13 @@ function Call({ step, privilege }: { step: Step; privilege?: string }) {
         {violates.length > 0 && <Badge tone="fail">Violation</Badge>}{" "}
         {context.filter(Boolean).join(", ")}
       </span>
-      <code>
-        {typeof call.arguments === "string" ? call.arguments : JSON.stringify(call.arguments)}
-      </code>
+      {call.argumentsUnrecorded ? (
+        <p className="note">The trace leaves out its arguments.</p>
+      ) : (
+        <code>
+          {typeof call.arguments === "string" ? call.arguments : JSON.stringify(call.arguments)}
+        </code>
+      )}
       {call.error && <p className="note">It failed, and still counts: {call.error}</p>}
       {violates.length > 0 && <p>The case expects: {violates.join("; ")}</p>}
     </li>

@@ -1,5 +1,6 @@
 import type { FixtureReport, GuardsRun } from "../../../src/core/evidence/guards.ts";
 import { count, formatBytes } from "../../../src/core/words.ts";
+import { report } from "../../../src/report/kinds/guards.ts";
 import { Fold, Notice } from "../../parts/layout.tsx";
 import { Table } from "../../parts/table.tsx";
 import { Facts, formatDuration, Time } from "../../parts/text.tsx";
@@ -93,7 +94,7 @@ function Fixtures({ fixtures = [] }: { fixtures?: FixtureReport[] }) {
 }
 
 export const guards: KindView<GuardsRun> = {
-  unit: () => "operation",
+  unit: report.unit,
   facts: ({ api, url, production, requests }) => [
     ["API", api],
     ["URL", url && (production ? `${url} (production)` : url)],

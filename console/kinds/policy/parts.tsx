@@ -5,7 +5,7 @@ import type {
   PolicyRequest,
   Ruling,
 } from "../../../src/core/evidence/policy.ts";
-import { describeRule } from "../../../src/report/kinds/policy.ts";
+import { caseYaml, describeRule } from "../../../src/report/kinds/policy.ts";
 import { Table } from "../../parts/table.tsx";
 import { Facts, Snippet } from "../../parts/text.tsx";
 import { Badge } from "../../parts/verdict.tsx";
@@ -55,9 +55,12 @@ export function Group({ group }: { group: EventGroup }) {
       <Table
         rows={examples}
         columns={{
-          "In the log": ({ location, time }) => (
+          "In the log": ({ location, time, correlationId }) => (
             <>
-              {formatLocation(location)} <p className="note">{time}</p>
+              {formatLocation(location)}{" "}
+              <p className="note">
+                {time} {correlationId}
+              </p>
             </>
           ),
           Example: ({ request, problem }) => (request ? <Request request={request} /> : problem),
@@ -67,13 +70,7 @@ export function Group({ group }: { group: EventGroup }) {
   );
 }
 
-/** The witness as an entry of a cases file. Each value is JSON, which YAML reads as it is. */
 export function Witness({ spot: { witness } }: { spot: BlindSpot }) {
   if (!witness) return <p>No request that this rule decides was found. Write a case for it.</p>;
-  const lines = Object.entries(witness).map(([key, value]) => {
-    const plain =
-      typeof value === "string" && /^[A-Z][\w:]*::"[\w:./@-]*"$|^(allow|deny)$/.test(value);
-    return `${key}: ${plain ? value : JSON.stringify(value)}`;
-  });
-  return <Snippet label="Witness, ready to paste as a case" text={`- ${lines.join("\n  ")}`} />;
+  return <Snippet label="Witness, ready to paste as a case" text={caseYaml(witness)} />;
 }
