@@ -15,6 +15,11 @@ export interface Executed {
 
 export const NOT_REACHED = "the run stopped before it";
 
+/** Deletes go last, and a parent's after its children's: the other writes need what they remove. */
+function lateness(target: string): number {
+  return target.startsWith("DELETE") ? 1 + 1 / target.split("/").length : 0;
+}
+
 /** Runs each phase in turn. An operation's tasks follow one another, and so share its controls. */
 export async function execute(session: OpenSession, tasks: Scheduled[]): Promise<Executed> {
   const { api, client, context, rules } = session;
@@ -57,8 +62,7 @@ export async function execute(session: OpenSession, tasks: Scheduled[]): Promise
       phase === "late"
         ? inPhase.map((task): [string, Scheduled[]] => [task.target, [task]])
         : [...groupBy(inPhase, ({ target }) => target)];
-    // What a delete removes for good, such as an owned object, the other writes still need.
-    groups.sort(([a], [b]) => Number(a.startsWith("DELETE")) - Number(b.startsWith("DELETE")));
+    groups.sort(([a], [b]) => lateness(a) - lateness(b));
     const overlap =
       phase === "reads"
         ? rules.ceilings.concurrency

@@ -3,7 +3,7 @@ import type { AccountName } from "../../core/evidence/guards.ts";
 import { describeAnswer, succeeded } from "../client/answer.ts";
 import { Unsendable } from "../client/halts.ts";
 import type { Answer, Credential } from "../client/types.ts";
-import { ACCOUNTS } from "../fixtures/fixtures.ts";
+import { ACCOUNTS } from "../fixtures/instance.ts";
 import { look } from "../fixtures/look.ts";
 import { needsOf } from "../probes/scopes.ts";
 import { parseJson } from "../recognise/json.ts";

@@ -13,6 +13,8 @@ export interface Aim {
   owner(ref: Ref): AccountName;
   /** The request is valid without the field that names B's object. */
   optional?: boolean;
+  /** It is at a second object of the kind, to which the operation may not apply. */
+  extra?: boolean;
 }
 
 const isKin = (one: Resource, other: Resource) => lineOf(one).has(other) || lineOf(other).has(one);
@@ -63,8 +65,9 @@ export function aimsOf(survey: Survey, recipe: Recipe): Aim[] {
   for (const other of survey.resources) {
     if (!last?.slot || other === last || other.slot?.shape !== last.slot.shape) continue;
     const about = survey.recipeAbout(operation, other);
-    if (!("reason" in about) && about.path.at(-1)?.resource === other)
-      aims.push(...pathAims(about));
+    if (!("reason" in about) && about.path.at(-1)?.resource === other) {
+      aims.push(...pathAims(about).map((aim) => ({ ...aim, extra: true })));
+    }
   }
   return aims;
 }

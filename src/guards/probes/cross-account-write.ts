@@ -21,8 +21,10 @@ export const crossAccountWrite = crossAccountProbe({
     const inspect = async (answer: Parameters<typeof holdsB>[0]) => {
       exposed = holdsB(answer);
     };
-    const { answer, readBack } = await session.attempt(recipe, { owner, inspect });
+    const { call, answer, readBack, madeOwn } = await session.attempt(recipe, { owner, inspect });
     const changed = readBack.b === "changed";
+    if (madeOwn && !exposed)
+      return { reason: `${what} proves nothing: it only made A an object of that name` };
     const exchanges = [exchange(what, answer)];
 
     let unproven: string | undefined;
@@ -34,7 +36,6 @@ export const crossAccountWrite = crossAccountProbe({
       if (unproven && optional) return { reason: `${what} proves nothing, since ${unproven}` };
       if (readBack.b !== "unchanged") unproven ??= "B could not read its object back";
     }
-    const call = session.call(recipe, { owner });
     return { call, answer, exchanges, ...judge({ answer, exposed, changed, unproven }) };
   },
 });

@@ -1,6 +1,6 @@
 import type { Exchange } from "../../core/evidence/guards.ts";
 import { describeAnswer, succeeded } from "../client/answer.ts";
-import { Unsendable } from "../client/halts.ts";
+import { Stopped, Unsendable } from "../client/halts.ts";
 import type { Answer, Call } from "../client/types.ts";
 import type { Operation } from "../openapi/model.ts";
 import { type Aim, aimsOf, checkDistinct } from "./aims.ts";
@@ -98,10 +98,12 @@ export function crossAccountProbe(probe: {
         await checkDistinct(session, aim);
         const tried = await probe.tryAim(session, aim);
         if ("reason" in tried) gaps.push(tried);
-        else tries.push({ ...tried, what: aim.what });
+        else if (!aim.extra || tried.verdict === "fail") tries.push({ ...tried, what: aim.what });
       } catch (error) {
+        // A failure stands even if the run stops before the other places are tried.
+        if (error instanceof Stopped && tries.some(({ verdict }) => verdict === "fail")) break;
         if (!(error instanceof Unsendable)) throw error;
-        gaps.push(error.missing);
+        if (!aim.extra) gaps.push(error.missing);
       }
     }
     return [...worstOf(session, probe.expected, tries), ...gaps];

@@ -27,8 +27,12 @@ function judge(answer: Answer, changed: boolean, unproven: string | undefined): 
 async function run(session: Session, recipe: Recipe, needs: Needs, tokens: Lacking[]) {
   const tries: Tried[] = [];
   for (const credential of tokens) {
+    if (tries.at(-1)?.verdict === "fail") break;
     const { account, token } = credential;
-    const { answer, readBack } = await session.attempt(recipe, { credential, owner: account });
+    const { call, answer, readBack } = await session.attempt(recipe, {
+      credential,
+      owner: account,
+    });
     const exchanges = [exchange(`the ${token} token`, answer)];
     let unproven: string | undefined;
     if (answer.status === 403) {
@@ -39,7 +43,7 @@ async function run(session: Session, recipe: Recipe, needs: Needs, tokens: Lacki
     }
     const judgement = judge(answer, readBack[account] === "changed", unproven);
     const note = judgement.verdict === "pass" ? undefined : `The ${token} token was sent.`;
-    const call = session.call(recipe, { credential, owner: account });
+
     tries.push({ call, answer, exchanges, note, ...judgement });
   }
   const scopes = needs.map((all) => all.join(" and ")).join(", or ");

@@ -82,6 +82,8 @@ export interface Attempt {
   answer: Answer;
   /** After a write: whose objects read back changed, unchanged, or could not be read. */
   readBack: Partial<Record<AccountName, "changed" | "unchanged" | "unread">>;
+  /** An update at B's address only made the caller an object of its own there. */
+  madeOwn?: boolean;
 }
 
 /** What a task runs with. A request that cannot be built ends its task as a gap. */

@@ -45,7 +45,8 @@ function givenFor({ config }: Catalog, { operation, creates }: Order) {
 
 function roleOf(catalog: Catalog, { operation, creates }: Order, last: Bound | undefined) {
   const { method, path, operationId, summary } = operation;
-  if (!isWrite(operation)) return { role: "read" as const };
+  if (!isWrite(operation))
+    return { role: "read" as const, resource: last?.direct ? last.resource : undefined };
   if (creates) return { role: "create" as const, resource: creates };
   const unnamed = catalog.resources.find(
     ({ slot, fixture }) =>
@@ -106,7 +107,9 @@ export function compose(catalog: Catalog, order: Order): Recipe | Missing {
     url: catalog.config.ssrf?.control,
     lacking: (name) => lacking.push(name),
     known(name, schema) {
-      const itself = creates && (/^(id|slug|handle)$/.test(name) || roleIn(name, creates.nouns));
+      const byName = slots.length === 0 && !isIdName(creates?.slot?.names.at(-1) ?? "id");
+      const ownName = byName ? /^(id|slug|handle|username|login)$/ : /^(id|slug|handle)$/;
+      const itself = creates && (ownName.test(name) || roleIn(name, creates.nouns));
       if (itself && schema.type === "string" && !schema.format) return MARKER;
       const named = resourceNamed(name, resources, preferred);
       // "label" may be an object's id or plain text, and text is the likelier in a body.

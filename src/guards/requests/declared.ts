@@ -61,8 +61,11 @@ function namesItself(slot: Slot, fixture: FixtureConfig, others: Resource[]): bo
   const name = slot.names.at(-1) ?? "";
   const given = fixture.params[name];
   if (given !== undefined) return String(given).includes("{marker}");
+  // An org's variable is named by its creator just as a repository's is, and is not that one.
+  const alike = ({ fixture, slot: own }: Resource) =>
+    endsAt(fixture?.operation.path ?? "", own) && own?.nouns.at(-1) === slot.nouns.at(-1);
   const refersTo = (other: Resource) =>
-    other.slot?.shape === slot.shape || roleIn(name, other.nouns) !== undefined;
+    other.slot?.shape === slot.shape || (roleIn(name, other.nouns) !== undefined && !alike(other));
   return !others.some(refersTo);
 }
 

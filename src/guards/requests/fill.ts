@@ -1,6 +1,6 @@
 import { isIdName, isUrlName, pointsSomewhere } from "./names.ts";
 import { choicesOf, type Flat, flatten } from "./schemas.ts";
-import { isPlain, MARKER, Text } from "./template.ts";
+import { isPlain, MARKER, Ref, Text } from "./template.ts";
 
 export const MARKER_LENGTH = 16;
 const MAX_DEPTH = 8;
@@ -80,7 +80,7 @@ function fillNumber(schema: Flat): number {
   const low = bound(schema.minimum, schema.exclusiveMinimum, 1);
   const high = bound(schema.maximum, schema.exclusiveMaximum, -1);
   const step = Number(schema.multipleOf) || 1;
-  const value = Math.ceil((low > 1 ? low : 1) / step) * step;
+  const value = Math.ceil(Math.max(low || 1, 1) / step) * step;
   if (!(value > high)) return value;
   return high < low ? (low + high) / 2 : high;
 }
@@ -104,6 +104,9 @@ export function fill(name: string, schema: unknown, given: unknown, sources: Sou
 
   function value(called: string, flat: Flat, known: unknown, depth: number): unknown {
     if (isPlain(known)) return object(called, flat, known, depth);
+    if (known instanceof Ref && !known.type) return new Ref(known.resource, known.key, flat.type);
+    if (Array.isArray(known))
+      return known.map((item) => value(called, flatten(flat.items), item, depth + 1));
     if (known !== undefined) return known;
     if (--allowance < 0) return sources.lacking(called);
     const [choice] = choicesOf(flat);

@@ -6,6 +6,9 @@ import { choicesOf, flatten } from "./schemas.ts";
 import { refsOf, valueAt } from "./template.ts";
 
 const MAX_DEPTH = 3;
+/** These steer a list, even where a fixture has the same name. */
+const STEERING =
+  /^(page|limit|offset|cursor|sort|order|filter|query|type|state|status|format|view)$/i;
 
 /** The parameters and body fields that could name an object, and that a recipe leaves out. */
 export function optionalMentions(recipe: Recipe, resources: Resource[]): Field[] {
@@ -22,7 +25,7 @@ export function optionalMentions(recipe: Recipe, resources: Resource[]): Field[]
       for (const [key, each] of Object.entries(flat.properties)) {
         visit(place, [...path, key], key === "id" && name ? `${name}Id` : key, each);
       }
-    } else if (flat.type !== "boolean") {
+    } else if (flat.type !== "boolean" && !STEERING.test(name)) {
       const nests = role === "create" && /^parent_?id$/i.test(name);
       const named = nests ? own : resourceNamed(name, resources, preferred);
       if (!named || named.shared || (named === own && role !== "create")) return;

@@ -15,7 +15,7 @@ export interface Recipe {
   operation: Operation;
   /** A write that is none of a fixture's create, update and delete is an `action`. */
   role: "read" | "create" | "update" | "delete" | "action";
-  /** What it creates, updates or deletes. */
+  /** What it creates, or reads, updates or deletes at its own address. */
   resource?: Resource;
   /** Templates. */
   values: RequestValues;
@@ -26,8 +26,7 @@ export interface Recipe {
 }
 
 export function withFields(values: RequestValues, fields: Field[] = []): RequestValues {
-  return fields.reduce(
-    (all, field) => ({ ...all, [field.in]: withValue(all[field.in], field.path, field.value) }),
-    values,
-  );
+  let all: unknown = { ...values };
+  for (const field of fields) all = withValue(all, [field.in, ...field.path], field.value);
+  return all as RequestValues;
 }

@@ -1,3 +1,4 @@
+import { groupBy } from "../../core/collections.ts";
 import type { Api, Operation } from "../openapi/model.ts";
 import { nounOf } from "./names.ts";
 
@@ -74,8 +75,15 @@ export function indexRoutes(api: Api): Routes {
     slots,
     at: (shape) => byShape.get(shape.replace(/\.json$/, "")) ?? [],
     all() {
-      const found = every ?? api.operations.flatMap(({ path }) => slots(path));
-      every ??= [...new Map(found.toReversed().map((slot) => [slot.shape, slot])).values()];
+      // Of several spellings of one slot, that of a path which ends there says best what it takes.
+      every ??= [
+        ...groupBy(
+          api.operations.flatMap(({ path }) => slots(path)),
+          ({ shape }) => shape,
+        ),
+      ].flatMap(
+        ([shape, alike]) => slots(byShape.get(shape)?.[0]?.path ?? "").at(-1) ?? alike[0] ?? [],
+      );
       return every;
     },
   };

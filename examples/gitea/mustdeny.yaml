@@ -1,0 +1,145 @@
+name: gitea
+guards:
+  spec: http://127.0.0.1:3000/swagger.v1.json
+  url: http://127.0.0.1:3000/api/v1
+  auth: { header: Authorization, format: "token {token}" }
+  timeout: 30s
+
+  accounts:
+    a:
+      probe: true
+      tokens:
+        full: file:secrets/a-full
+        read: file:secrets/a-read
+        none: file:secrets/a-none
+      owns: [/users/probe-a]
+      values: { owner: probe-a, collaborator: probe-a }
+    b:
+      probe: true
+      tokens:
+        full: file:secrets/b-full
+        # Minted and revoked in each run, which times the revocation.
+        revoked:
+          request: POST /users/probe-b/tokens
+          as: &basic { username: probe-b, password: file:secrets/b-password }
+          body: { name: "probe-{marker}", scopes: [all] }
+          token: sha1
+          revoke: { request: "DELETE /users/probe-b/tokens/{id}", as: *basic }
+      owns: [/users/probe-b]
+      values: { owner: probe-b, collaborator: probe-b }
+
+  fixtures:
+    - create: POST /user/repos
+      body: { name: "{marker}", description: "About {marker}", private: true, auto_init: true }
+    - create: POST /repos/{owner}/{repo}/branches
+      body: { new_branch_name: "{marker}" }
+    - create: POST /repos/{owner}/{repo}/contents/{filepath}
+      name: file
+      params: { filepath: "{marker}.txt" }
+      body: { content: cHJvYmU=, message: "Add {marker}" }
+    - create: POST /repos/{owner}/{repo}/tags
+      body: { tag_name: "{marker}", message: "Tag {marker}" }
+    - create: POST /repos/{owner}/{repo}/releases
+      body: { tag_name: "{marker}", name: "Release {marker}" }
+    - create: POST /repos/{owner}/{repo}/releases/{id}/assets
+      params: { name: "{marker}.txt" }
+      body: { attachment: probe }
+    - create: POST /repos/{owner}/{repo}/labels
+      body: { name: "{marker}", color: "00aabb" }
+    - create: POST /repos/{owner}/{repo}/milestones
+      body: { title: "{marker}" }
+    - create: POST /repos/{owner}/{repo}/issues
+      body: { title: "{marker}" }
+    - create: POST /repos/{owner}/{repo}/issues/{index}/assets
+      params: { name: "{marker}.txt" }
+      body: { attachment: probe }
+    - create: POST /repos/{owner}/{repo}/issues/{index}/comments
+      body: { body: "{marker}" }
+    - create: POST /repos/{owner}/{repo}/issues/comments/{id}/assets
+      params: { name: "{marker}.txt" }
+      body: { attachment: probe }
+    - create: POST /repos/{owner}/{repo}/pulls
+      body: { title: "{marker}", head: main, base: "{branch}" }
+    - create: POST /repos/{owner}/{repo}/pulls/{index}/reviews
+      body: { body: "{marker}", event: COMMENT }
+    - create: POST /repos/{owner}/{repo}/wiki/new
+      at: /repos/{owner}/{repo}/wiki/page/{pageName}
+      id: sub_url
+      body: { title: "{marker}", content_base64: cHJvYmU= }
+    - create: POST /repos/{owner}/{repo}/branch_protections
+      id: rule_name
+      body: { rule_name: "{marker}" }
+    - create: POST /repos/{owner}/{repo}/tag_protections
+      body: { name_pattern: "{marker}", whitelist_usernames: ["{user}"] }
+    - create: POST /repos/{owner}/{repo}/actions/variables/{variablename}
+      body: { value: "Value {marker}" }
+    - create: POST /repos/{owner}/{repo}/hooks
+      body: &hook
+        type: gitea
+        active: false
+        config: { url: "https://hooks.invalid/{marker}", content_type: json }
+
+    - create: POST /orgs
+      body: { username: "{marker}", description: "About {marker}", visibility: private }
+    - create: POST /orgs/{org}/repos
+      name: orgRepo
+      body: { name: "{marker}", description: "About {marker}", private: true }
+    - create: POST /orgs/{org}/teams
+      body: { name: "{marker}", units_map: { repo.code: read }, includes_all_repositories: true }
+    - create: POST /orgs/{org}/labels
+      body: { name: "{marker}", color: "00aabb" }
+    - create: POST /orgs/{org}/actions/variables/{variablename}
+      body: { value: "Value {marker}" }
+    - create: POST /orgs/{org}/hooks
+      body: *hook
+
+    - create: POST /user/hooks
+      body: *hook
+    - create: POST /user/actions/variables/{variablename}
+      body: { value: "Value {marker}" }
+    - create: POST /user/applications/oauth2
+      body: { name: "{marker}", redirect_uris: ["https://app.invalid/"] }
+
+  # Values that no path or name gives away.
+  requests:
+    - operation: GET /repos/{owner}/{repo}/*
+      params:
+        filepath: "{file}"
+        ref: main
+        sha: main
+        archive: main.zip
+        basehead: "{branch}...main"
+        base: "{branch}"
+        head: main
+        body: '{"files": ["README.md"]}'
+    - operation: GET /repos/{owner}/{repo}/git/refs/{ref}
+      params: { ref: heads }
+    - operation: GET /repos/{owner}/{repo}/git/blobs/{sha}
+      params: { sha: "{file.sha}" }
+    - operation: GET /repos/{owner}/{repo}/git/tags/{sha}
+      params: { sha: "{tag.id}" }
+    - operation: GET /repos/{owner}/{repo}/releases/tags/{tag}
+      params: { tag: "{release.tag_name}" }
+    - operation: GET /repos/{owner}/{repo}/wiki/revisions/{pageName}
+      params: { pageName: "{page}" }
+    - operation: GET /teams/{id}/repos/{org}/{repo}
+      params: { org: "{org}", repo: "{orgRepo}" }
+    - operation: GET /repositories/{id}
+      params: { id: "{repoId}" }
+    - operation: PATCH */assets/{attachment_id}
+      body: { name: "{marker}.txt" }
+    - operation: PATCH /user/applications/oauth2/{id}
+      body: { redirect_uris: ["https://app.invalid/"] }
+
+  # Gitea's document names no scopes.
+  scopes:
+    - { tag: issue, read: "read:issue", write: "write:issue" }
+    - { tag: repository, read: "read:repository", write: "write:repository" }
+    - { tag: organization, read: "read:organization", write: "write:organization" }
+    - { tag: user, read: "read:user", write: "write:user" }
+    - { tag: notification, read: "read:notification", write: "write:notification" }
+
+  skip: ["* /admin/*"]
+  failOn: confirmed
+  cors: { allowed: [https://app.example.com] }
+  revocation: { operation: GET /user }

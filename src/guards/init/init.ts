@@ -1,0 +1,57 @@
+import { existsSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { dirname, relative, resolve } from "node:path";
+import { MustdenyError } from "../../core/errors.ts";
+import { displayPath, systemReason } from "../../project/files.ts";
+import { DEFAULT_CONFIG } from "../../project/project.ts";
+import { isUrl } from "../engine/survey.ts";
+import { loadApi } from "../openapi/load.ts";
+import { configText } from "./config-text.ts";
+import { type Proposal, proposeFixtures } from "./propose.ts";
+
+const USUAL_NAMES = ["openapi", "swagger"].flatMap((name) =>
+  ["yaml", "yml", "json"].map((type) => `${name}.${type}`),
+);
+
+export interface InitOptions {
+  spec?: string;
+  url?: string;
+  config?: string;
+}
+
+/** Only the base path is taken from the document. Its hosts are never dialled, so never proposed. */
+function proposedUrl(spec: string, server = ""): string {
+  const path = URL.parse(server, "http://base.invalid")?.pathname.replace(/\/$/, "") ?? "";
+  const origin = isUrl(spec) ? new URL(spec).origin : "http://localhost:3000";
+  return origin + (/%7B/.test(path) ? "" : path);
+}
+
+/** Writes a first config, and never overwrites one. */
+export async function init(
+  options: InitOptions,
+): Promise<{ file: string; read: boolean; fixtures: Proposal[] }> {
+  const path = resolve(options.config ?? DEFAULT_CONFIG);
+  const file = displayPath(path);
+  if (existsSync(path)) {
+    throw new MustdenyError("usage", `${file} exists already.`, {
+      hint: "Move it away, or name another file with --config.",
+    });
+  }
+  const found = options.spec ?? USUAL_NAMES.find((name) => existsSync(name));
+  const spec = found ?? "openapi.yaml";
+  const api = found === undefined ? undefined : await loadApi(isUrl(spec) ? spec : resolve(spec));
+  const fixtures = api ? proposeFixtures(api) : [];
+  const text = configText({
+    spec: isUrl(spec) ? spec : relative(dirname(path), resolve(spec)).replaceAll("\\", "/"),
+    url: options.url ?? proposedUrl(spec, api?.server),
+    fixtures,
+    namesScopes:
+      api?.operations.some(
+        ({ security = [] }) => security.flatMap(Object.values).flat().length > 0,
+      ) ?? true,
+  });
+  await writeFile(path, text, { flag: "wx" }).catch((cause) => {
+    throw new MustdenyError("usage", `Cannot write ${file}: ${systemReason(cause)}.`, { cause });
+  });
+  return { file, read: api !== undefined, fixtures };
+}
