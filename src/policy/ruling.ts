@@ -2,13 +2,13 @@ import type { Ruling } from "../core/evidence/policy.ts";
 import { type Rule, subexpressions } from "./cedar/ast.ts";
 import { evaluate } from "./cedar/evaluator.ts";
 import type { Answer } from "./cedar/request.ts";
-import type { Converted, Gateway, Origin } from "./gateways/gateway.ts";
+import type { Converted, Gateway } from "./gateways/gateway.ts";
 import { strangerWarnings } from "./requests.ts";
 import { headOf, isPresenceTest, pathOf, refOf, startsWith } from "./rules.ts";
 import type { Policy, Setup } from "./setup.ts";
 
 /** Whether a rule reads the value at `origin`, a part of it, or a whole that holds it. */
-function reads(rule: Rule, origin: Origin, gateway: Gateway): boolean {
+function reads(rule: Rule, origin: string[], gateway: Gateway): boolean {
   const all = rule.conditions.flatMap(({ body }) => subexpressions(body));
   const steppedInto = new Set(all.map((expr) => "attr" in expr && expr.left));
   return all.some((expr) => {
@@ -20,17 +20,22 @@ function reads(rule: Rule, origin: Origin, gateway: Gateway): boolean {
 }
 
 /** A `has` guard turns a dropped value into a rule that silently does not match. */
+export function readersOf(
+  setup: Setup,
+  rules: Rule[],
+  dropped: { origin: string[]; reason: string },
+): string[] {
+  const { origin, reason } = dropped;
+  const loss = `whose value the ${setup.config.gateway} conversion dropped: it ${reason}`;
+  return rules
+    .filter((rule) => reads(rule, origin, setup.gateway))
+    .map(({ effect, id }) => `The ${effect} ${id} reads ${origin.join(".")}, ${loss}.`);
+}
+
 function droppedWarnings(setup: Setup, rules: Rule[], { request, dropped }: Converted): string[] {
   if (dropped.length === 0) return [];
   const applying = rules.filter((rule) => evaluate(headOf(rule), request, setup.entities));
-  return dropped.flatMap(({ origin, reason }) =>
-    applying
-      .filter((rule) => reads(rule, origin, setup.gateway))
-      .map(
-        ({ effect, id }) =>
-          `The ${effect} ${id} reads ${origin.join(".")}, whose value the ${setup.config.gateway} conversion dropped: it ${reason}.`,
-      ),
-  );
+  return dropped.flatMap((each) => readersOf(setup, applying, each));
 }
 
 /** The forbids whose error left the request allowed. */

@@ -149,6 +149,18 @@ describe("what a replay cannot compare", () => {
     });
   });
 
+  test("a logged value that the gateway dropped is a warning where a rule reads it", async () => {
+    const org = FROZEN.replace("context has frozen", "resource has arguments.amount");
+    const line = { ...JSON.parse(SMALL), arguments: { amount: 99.5, tip: 0.5 } };
+    const { policy } = project(
+      { "log.jsonl": JSON.stringify(line), "org.cedar": org },
+      { gateway: "dome" },
+    );
+    expect((await policy("replay", "--log", "log.jsonl", "--json")).json().warnings).toEqual([
+      expect.stringMatching(/frozen reads arguments\.amount.*1 event, first at log\.jsonl:1/),
+    ]);
+  });
+
   test("a forbid that errors on allowed events is no pass", async () => {
     const org = FROZEN.replace("context has frozen", 'context.amount like "9*"');
     const { json } = await project({ "log.jsonl": SMALL, "org.cedar": org }).policy(

@@ -13,6 +13,7 @@ import {
   blindSpotFinding,
   blindSpotId,
   describeGroup,
+  droppedInLog,
   groupFinding,
   objectionFinding,
   replayFinding,
@@ -135,7 +136,7 @@ export async function checkChanges(
       closedBlindSpots: closed,
       recorded,
     },
-    warnings: errors.warnings,
+    warnings: [...errors.warnings, ...droppedInLog(setup, tally)],
     exercised: new Set(matched.map(({ id }) => id)),
     interrupted,
   };

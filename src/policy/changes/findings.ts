@@ -1,7 +1,9 @@
+import { formatLocation } from "../../core/errors.ts";
 import type { BlindSpot, EventGroup, Review } from "../../core/evidence/policy.ts";
 import { count } from "../../core/words.ts";
 import type { Finding } from "../part.ts";
 import type { Counts, Tally } from "../replay/tally.ts";
+import { readersOf } from "../ruling.ts";
 import type { Setup } from "../setup.ts";
 import { PROBES } from "./groups.ts";
 import type { ReviewEntry } from "./reviews.ts";
@@ -105,6 +107,13 @@ export function replayFinding(counts: Counts): Finding {
     actual: `${unchanged.toLocaleString("en-US")} of ${count(events, "event")} unchanged${left}`,
     evidence: {},
   };
+}
+
+export function droppedInLog(setup: Setup, tally: Tally): string[] {
+  return tally.dropped.flatMap((dropped) => {
+    const where = `That is so in ${count(dropped.count, "event")}, first at ${formatLocation(dropped.first)}.`;
+    return readersOf(setup, setup.candidate.rules, dropped).map((warning) => `${warning} ${where}`);
+  });
 }
 
 /** Each rule of the candidate that errored on logged events. Only a skipped forbid is a result. */
