@@ -1,16 +1,11 @@
-import { KINDS, type KindName, type Run } from "../../core/run.ts";
+import type { KindName, Run } from "../../core/run.ts";
 import type { KindReport } from "../blocks.ts";
+import { report as agent } from "./agent.ts";
+import { report as guards } from "./guards.ts";
+import { report as matrix } from "./matrix.ts";
+import { report as policy } from "./policy.ts";
 
-const plain: KindReport = { unit: () => "target", blocks: () => [] };
-const load = (kind: string) =>
-  import(`./${kind}.js`).then(
-    ({ report }) => report,
-    () => plain,
-  );
-
-export const kindReports = Object.fromEntries(
-  await Promise.all(KINDS.map(async (kind) => [kind, await load(kind)])),
-) as Record<KindName, KindReport>;
+export const kindReports: Record<KindName, KindReport> = { guards, agent, policy, matrix };
 
 /** A run that never started has no details to tell of. */
 export function kindBlocks(run: Run, medium: "terminal" | "document") {
