@@ -40,7 +40,7 @@ const both = (cedar: string): Clause => [cedar, cedar.replace("context", "input.
 const any = (role: string): Clause => [role, ""];
 const call = exactly("action", 'Action::"mcp:call"');
 
-/** Effect, head and conditions. The last kind names no entity, so no index can rule it out. */
+/** Effect, head and conditions. Ten of the rules name no entity at all. */
 const SHAPES: ((n: number) => [string, Clause[], Clause[]])[] = [
   (n) => [
     "permit",

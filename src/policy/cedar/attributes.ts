@@ -10,7 +10,7 @@ import { type CedarRecord, isUid, PartialRecord, quote, type Uid, type Value } f
 
 type Part = "attrs" | "tags";
 
-function withheld(record: CedarRecord | undefined, name: string): boolean {
+export function withheld(record: CedarRecord | undefined, name: string): boolean {
   return record instanceof PartialRecord && record.lacks(name);
 }
 

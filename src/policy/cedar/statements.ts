@@ -8,7 +8,7 @@ import { placeOf } from "./wasm.ts";
 const MAX_DEPTH = 200;
 const WEIGHT = { logic: 1, operator: 2, bracket: 4 };
 
-const TOKEN = /\/\/[^\r\n]*|"[^"\\]*(?:\\.[^"\\]*)*"|\|\||&&|\??\w+|\S/gs;
+const TOKEN = /\/\/[^\r\n]*|"[^"\\]*(?:\\.[^"\\]*)*"?|\|\||&&|\??\w+|\S/gs;
 const OPERATORS = new Set([".", "+", "-", "*", "!", "<", ">", "["]);
 
 /** One policy's text, from its first annotation to its semicolon. */

@@ -40,8 +40,9 @@ async function* gunzip(packed: AsyncIterable<Buffer>, file: string): AsyncGenera
 }
 
 /** A file's bytes, unpacked if they are gzip. It never seeks, so a pipe will do. */
-async function* contentOf(path: string, file: string): AsyncGenerator<Buffer> {
-  const stream = createReadStream(path, { highWaterMark: READ_BYTES });
+async function* contentOf(path: string, file: string, size: number): AsyncGenerator<Buffer> {
+  if (size === 0) return;
+  const stream = createReadStream(path, { highWaterMark: READ_BYTES, end: size - 1 });
   try {
     const pieces = stream[Symbol.asyncIterator]();
     const first: Buffer = (await pieces.next()).value ?? Buffer.alloc(0);
@@ -79,14 +80,17 @@ function failure(cause: unknown, place: Place): MustdenyError {
  * Cuts a log into chunks. The cuts depend on the content alone, so every shard of a replay
  * makes the same ones. Each chunk owns its memory, which can move to a thread.
  */
-export async function* chunksOf(path: string): AsyncGenerator<Chunk> {
+export async function* chunksOf(
+  path: string,
+  size = Number.POSITIVE_INFINITY,
+): AsyncGenerator<Chunk> {
   const file = displayPath(path);
   let buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
   let filled = 0;
   let line = 1;
   let inLongLine = false;
   try {
-    for await (const piece of contentOf(path, file)) {
+    for await (const piece of contentOf(path, file, size)) {
       for (let at = 0; at < piece.length; ) {
         if (inLongLine) {
           const end = piece.indexOf(NEWLINE, at);

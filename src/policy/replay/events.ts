@@ -1,9 +1,9 @@
 import { isRecord } from "../../core/collections.ts";
 import { readContext, ValueError } from "../cedar/json.ts";
-import type { Decision, Entity, Request } from "../cedar/request.ts";
+import type { Decision, Request } from "../cedar/request.ts";
 import { contextType, fits } from "../cedar/types.ts";
 import { type CedarRecord, PartialRecord, type Uid } from "../cedar/values.ts";
-import { type Dropped, supplied } from "../gateways/gateway.ts";
+import type { Dropped } from "../gateways/gateway.ts";
 import { gateways } from "../gateways/index.ts";
 import { compileFilter } from "./filter.ts";
 import {
@@ -19,7 +19,7 @@ import type { ReplayJob } from "./job.ts";
 import { isRounded, parseLineExactly } from "./lines.ts";
 import { compileMapping } from "./mapping.ts";
 import { nameReaders } from "./names.ts";
-import { type Gaps, holdsWithheld, looseRecord, markGaps } from "./partial.ts";
+import { addDescriptions, type Gaps, holdsWithheld, looseRecord, markGaps } from "./partial.ts";
 import { parseTime } from "./time.ts";
 
 /** A logged decision that is ready to replay. */
@@ -40,7 +40,6 @@ const DECISIONS = new Map<unknown, Decision>([
   ...["deny", "denied", "forbid", "false", false].map((word) => [word, "deny"] as const),
 ]);
 const NO_CONTEXT = new PartialRecord([], EVERYTHING);
-const ROLES = ["principal", "action", "resource"] as const;
 
 function readDecision(json: unknown, optional = false): Decision | undefined {
   const word = DECISIONS.get(json);
@@ -78,18 +77,6 @@ export function eventReader(job: ReplayJob) {
       const path = ["context", ...error.path.slice(0, 4)].join(".").slice(0, 100);
       throw new Unreadable(`${path} ${error.message.slice(0, 200)}`);
     }
-  }
-
-  /** A log such as OPA's may describe an entity where it names it: `{ id, roles }`. */
-  function described(logged: LoggedEvent, request: Request): Entity[] {
-    return ROLES.flatMap((role) => {
-      const json = logged[role];
-      if (!isRecord(json) || "__entity" in json) return [];
-      const { id: _id, type: _type, ...attrs } = json;
-      const shape = schema?.entities.get(request[role].type)?.shape;
-      const record = looseRecord(attrs, shape, true);
-      return Object.keys(attrs).length > 0 ? [supplied(request[role], record)] : [];
-    });
   }
 
   function convert(event: Event): void {
@@ -159,9 +146,7 @@ export function eventReader(job: ReplayJob) {
       }
       const json = readPart(event.logged.context, "context");
       const { request } = complete(event, contextOf(json, event.request.action, format));
-      if (format.plainContext) {
-        request.entities = [...described(logged, request), ...(request.entities ?? [])];
-      }
+      if (format.plainContext) addDescriptions(request, event.logged, schema);
       return event;
     },
 

@@ -28,6 +28,8 @@ export interface ReplayJob {
   gateway: GatewayName;
   /** Absolute paths. */
   files: string[];
+  /** For logs that may still grow: how many bytes of each to read, so that all shards agree. */
+  sizes?: Record<string, number>;
   format?: FormatName;
   fields?: Fields;
   filter?: Record<string, string[]>;

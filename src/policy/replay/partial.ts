@@ -1,10 +1,15 @@
 import { isRecord } from "../../core/collections.ts";
+import { withheld } from "../cedar/attributes.ts";
 import { MAX_VALUE_DEPTH, readValue, ValueError } from "../cedar/json.ts";
 import type { Entity, Request } from "../cedar/request.ts";
-import type { Type } from "../cedar/types.ts";
+import type { Schema, Type } from "../cedar/types.ts";
 import { type CedarRecord, PartialRecord, type Uid, type Value } from "../cedar/values.ts";
 import { type Gateway, supplied, TAG } from "../gateways/gateway.ts";
-import { type Lacks, type Line, WITHHELD } from "./formats/format.ts";
+import { type Lacks, type Line, type LoggedEvent, WITHHELD } from "./formats/format.ts";
+
+function givenEntity({ entities }: Request, uid: Uid): Entity {
+  return entities?.find((one) => one.uid.text === uid.text) ?? supplied(uid, new Map());
+}
 
 function readLeaf(json: unknown, type: Type | undefined): Value | undefined {
   if (json === null || json === WITHHELD) return undefined;
@@ -57,6 +62,24 @@ export function looseRecord(
   return isWhole ? record : new PartialRecord(record, (name) => Object.hasOwn(json, name));
 }
 
+/** A log such as OPA's may describe an entity where it names it: `{ id, roles }`. */
+export function addDescriptions(request: Request, logged: LoggedEvent, schema?: Schema): void {
+  for (const role of ["principal", "action", "resource"] as const) {
+    const json = logged[role];
+    if (!isRecord(json) || "__entity" in json) continue;
+    const { id: _id, type: _type, ...rest } = json;
+    if (Object.keys(rest).length === 0) continue;
+    const uid = request[role];
+    const entity = givenEntity(request, uid);
+    const parts = [looseRecord(rest, schema?.entities.get(uid.type)?.shape, true), entity.attrs];
+    const attrs = new PartialRecord(
+      parts.flatMap((part) => [...part]),
+      (name) => parts.some((part) => withheld(part, name)),
+    );
+    request.entities = [{ ...entity, attrs }, ...(request.entities ?? [])];
+  }
+}
+
 /** Whether a log erased or masked anything in this value. */
 export function holdsWithheld(json: unknown, depth = 0): boolean {
   if (typeof json !== "object" || json === null) return json === WITHHELD;
@@ -79,7 +102,7 @@ export function markGaps(
     const marked = new PartialRecord(record, (name) => {
       const origin = gateway.origin([...path, name]);
       if (origin) return gaps[origin[0]]?.(origin[1]) ?? false;
-      return before instanceof PartialRecord && before.lacks(name);
+      return withheld(before, name);
     });
     for (const [name, value] of record) {
       const origin = value instanceof Map && gateway.origin([...path, name]);
@@ -91,7 +114,7 @@ export function markGaps(
   };
   const given = request.entities ?? [];
   const markEntity = (uid: Uid, role: string): Entity => {
-    const entity = given.find((one) => one.uid.text === uid.text) ?? supplied(uid, new Map());
+    const entity = givenEntity(request, uid);
     return { ...entity, attrs: mark(entity.attrs, [role]), tags: mark(entity.tags, [role, TAG]) };
   };
   const { principal, resource } = request;

@@ -173,6 +173,13 @@ describe("files", () => {
     expect(countsOf(tally)).toEqual({ unchanged: 50_000 });
   });
 
+  test("a log that has grown is read to its stated size", async () => {
+    const job = jobOf([event(), production]);
+    const read = async (size) => (await replay({ ...job, sizes: { [job.files[0]]: size } })).counts;
+    expect(await read(jsonLines([event()]).length)).toMatchObject({ events: 1, unreadable: 0 });
+    expect(await read(0)).toMatchObject({ events: 0 });
+  });
+
   test("an empty log has no events", async () => expect(countsOf(await replayOf(""))).toEqual({}));
 
   test("folders and globs are listed, each file once", () => {

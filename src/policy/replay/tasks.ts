@@ -1,4 +1,5 @@
-import { displayPath } from "../../project/files.ts";
+import { MustdenyError } from "../../core/errors.ts";
+import { gateways } from "../gateways/index.ts";
 import { chunksOf } from "./chunks.ts";
 import { type Line, Unreadable } from "./formats/format.ts";
 import { detectFormat, FORMATS, type FormatName } from "./formats/index.ts";
@@ -20,15 +21,25 @@ function formatOf(bytes: Uint8Array, { fields }: ReplayJob): FormatName {
   return fields && !lines.some(FORMATS[name].isDecision) ? "native" : name;
 }
 
-/** Every chunk of every log, in the order in which places are sorted. */
+/** Under another profile, what a gateway's log leaves out would pass for absent. */
+function checkGateway({ format, file }: Task, { gateway }: ReplayJob): void {
+  if (format === gateway || !Object.hasOwn(gateways, format)) return;
+  throw new MustdenyError("config", `This is a ${format} log, but policy.gateway is ${gateway}.`, {
+    location: { file },
+    hint: `Set policy.gateway to ${format}.`,
+  });
+}
+
+/** Every chunk of every log, in an order that is the same for every shard. */
 export async function* tasksOf(job: ReplayJob): AsyncGenerator<Task> {
   let index = 0;
-  for (const path of job.files.toSorted((a, b) => (displayPath(a) < displayPath(b) ? -1 : 1))) {
+  for (const path of job.files.toSorted()) {
     let format = job.format;
     let held: Task | undefined;
-    for await (const chunk of chunksOf(path)) {
+    for await (const chunk of chunksOf(path, job.sizes?.[path])) {
       format ??= chunk.bytes && formatOf(chunk.bytes, job);
       const task: Task = { ...chunk, index: index++, format: format ?? "native" };
+      checkGateway(task, job);
       if (!FORMATS[task.format].join) {
         yield task;
         continue;

@@ -144,11 +144,14 @@ export function generator(seed) {
     const [holder, type] = pick([
       ["context", "string"],
       ["resource", "long"],
+      ["context", "long"],
+      ["context", "long"],
       ["context", "entity"],
     ]);
     const guard = pick(["", `${holder} has ${type} && `, `${holder} has bool && `]);
     const constant = { string: JSON.stringify(pick(STRINGS)), long: pick(LONGS) }[type];
-    return `${guard}${holder}.${type} == ${constant ?? spell(pick(UIDS))} && `;
+    const op = type === "long" ? pick(["==", "==", "<", "<=", ">", ">="]) : "==";
+    return `${guard}${holder}.${type} ${op} ${constant ?? spell(pick(UIDS))} && `;
   }
 
   function policy(slot) {
@@ -160,7 +163,7 @@ export function generator(seed) {
       ` in [${some(2, () => spell(pick(ACTIONS)))}]`,
     ]);
     const conditions = Array.from({ length: pick([0, 1, 1, 1, 1, 2]) }, () => {
-      const body = (below(3) ? "" : opening()) + expr("bool", 1 + below(3));
+      const body = (below(2) ? "" : opening()) + expr("bool", 1 + below(3));
       return `${pick(["when", "when", "unless"])} { ${body} }`;
     });
     const parts = [head("principal", slot), `action${action}`, head("resource", slot)];

@@ -49,6 +49,12 @@ describe("OPA", () => {
     expect(countsOf(tally)).toEqual({ allowToDeny: 1 });
   });
 
+  test("what the input says of an entity joins what a gateway says", async () => {
+    const draft = forbid('principal.caps.contains("deploy") && principal.claim_sub == "a"');
+    const tally = await replayOf([decision({})], { draft, gateway: "toolhive" });
+    expect(countsOf(tally)).toEqual({ allowToDeny: 1 });
+  });
+
   test.skipIf(!hasSharedData)("reads a log that OPA wrote", async () => {
     const tally = await replayOf(readFileSync(join(SHARED_DATA, "decision-logs/opa.jsonl")), {
       active:
@@ -94,6 +100,10 @@ describe("Dome", () => {
       allowToDeny: 1,
       unchanged: 1,
     });
+  });
+
+  test("needs its own gateway profile", async () => {
+    await expect(replayOf([call()])).rejects.toThrow("a dome log, but policy.gateway is cedar");
   });
 
   test("what the conversion drops is tallied", async () => {
