@@ -60,7 +60,6 @@ export async function tryField(
   }
   const open = ({ answer, delivery }: Sent) => succeeded(answer) && delivery !== "blocked";
 
-  const control = await send("the control URL", config.control, 0);
   for (const [index, lure] of lures(config, canary).entries()) {
     if (hit.signal.aborted) break;
     const caught = () => hit.abort(index + 1);
@@ -69,6 +68,8 @@ export async function tryField(
     tries.push(await send(lure.what, url, tries.some(open) ? 0 : wait));
     if (lure.pathless && canary?.handshakes() !== handshakes) caught();
   }
+  // Sent last: what a control leaves behind could get the others refused, as duplicates.
+  const control = await send("the control URL", config.control, 0);
   await listen(tries.some(open) ? wait : wait / 10);
 
   const finding = (verdict: Finding["verdict"], actual: string, by = control): Finding => ({

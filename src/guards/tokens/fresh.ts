@@ -8,7 +8,7 @@ import type { Credential } from "../client/types.ts";
 import type { Finding, Session, Survey } from "../probes/probe.ts";
 import { isWrite } from "../requests/methods.ts";
 import type { Recipe } from "../requests/recipe.ts";
-import { tokenNeed } from "./refusal.ts";
+import { tokenNeeds } from "./refusal.ts";
 
 const MAX_READS_TRIED = 8;
 type Kind = "revoked" | "expired";
@@ -40,8 +40,9 @@ export function holders({ config }: Survey, kind: Kind) {
 
 function readsToTry({ api, config, recipe }: Survey, named: string | undefined): Recipe[] {
   const limited = new Set(config.rateLimits?.map(({ operation }) => operation));
+  const needOf = tokenNeeds(api);
   return api.operations
-    .filter((each) => !isWrite(each) && tokenNeed(api, each) !== "optional")
+    .filter((each) => !isWrite(each) && needOf(each) !== "optional")
     .filter(({ target }) => (named ? target === named : !limited.has(target)))
     .sort((a, b) => a.path.split("/").length - b.path.split("/").length)
     .flatMap((operation) => {

@@ -15,14 +15,18 @@ export interface BadCredentials {
 }
 
 /** `unstated`: the document names no security at all, so only the answer can tell. */
-export function tokenNeed(api: Api, operation: Operation): "required" | "unstated" | "optional" {
-  const { security } = operation;
-  if (!security) return api.operations.some((each) => each.security) ? "optional" : "unstated";
+export function tokenNeeds(
+  api: Api,
+): (operation: Operation) => "required" | "unstated" | "optional" {
+  const stated = api.operations.some(({ security }) => security);
   const takesToken = (names: string[]) =>
     names.some((name) => api.schemes[name]?.type !== "mutualTLS");
-  return security.length > 0 && security.map(Object.keys).every(takesToken)
-    ? "required"
-    : "optional";
+  return ({ security }) => {
+    if (!security) return stated ? "optional" : "unstated";
+    return security.length > 0 && security.map(Object.keys).every(takesToken)
+      ? "required"
+      : "optional";
+  };
 }
 
 /** Some APIs throttle with a 403, which says nothing about the token. */
@@ -78,9 +82,10 @@ export function onEachOperation(
   prepare: Missing | ((session: Session) => Promise<BadCredentials | Missing | Finding>),
 ): ReturnType<Probe["plan"]> {
   let prepared: Promise<BadCredentials | Missing | Finding> | undefined;
+  const needOf = tokenNeeds(survey.api);
   return survey.api.operations.map((operation) => {
     const { target } = operation;
-    const need = tokenNeed(survey.api, operation);
+    const need = needOf(operation);
     if (need === "optional") return { target, reason: "the document requires no token here" };
     if ("reason" in prepare) return { target, ...prepare };
     const recipe = survey.recipe(operation);

@@ -1,3 +1,4 @@
+import { createPrivateKey } from "node:crypto";
 import { expect, test } from "vitest";
 import { makeCertificate } from "../../../src/demo/api/certificate.ts";
 import { cli } from "../../support/cli.ts";
@@ -108,4 +109,23 @@ test("an expired certificate fails the tls probe, and is sent no token", async (
     { verdict: "fail", actual: expect.stringMatching(/expired/i) },
   ]);
   expect(api.requests).toEqual([]);
+});
+
+test("a gateway's key goes on every request, and a token's absence still shows", async () => {
+  const api = await target(({ headers }) => (headers["x-gateway"] === "gateway-key" ? 200 : 403));
+  const auth = { extraHeaders: { "X-Gateway": "file:gateway" } };
+  const [result] = (await api.probe("no_token", { auth }, { gateway: "gateway-key" })).results;
+  expect(result.verdict).toBe("fail");
+  expect(result.evidence.reproduce).toContain('-H "X-Gateway: $(cat gateway)"');
+});
+
+test("an encrypted client key needs its passphrase", async () => {
+  const { cert, key } = await makeCertificate();
+  const locked = { type: "pkcs8", format: "pem", cipher: "aes-256-cbc", passphrase: "open sesame" };
+  const api = await target(undefined, { tls: { cert, key, requestCert: true, ca: cert } });
+  const tls = { ca: "cert.pem", cert: "cert.pem", key: "file:key.pem", passphrase: "file:pass" };
+  const files = { "cert.pem": cert, "key.pem": createPrivateKey(key).export(locked) };
+  const probe = (pass) => api.probe("no_token", { tls }, { ...files, pass });
+  expect(verdicts(await probe("open sesame"))).toEqual(["pass"]);
+  await expect(probe("wrong")).rejects.toThrow("A file under tls cannot be used");
 });

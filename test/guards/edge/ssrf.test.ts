@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { connect } from "node:tls";
 import { expect, test } from "vitest";
+import { plan } from "../../../src/runner/plan.ts";
 import { reasons, signedIn, target, verdicts } from "./target.ts";
 
 const CONTROL = "https://hooks.example.com/ok";
@@ -18,13 +20,13 @@ async function dial(text) {
   await new Promise((done) => connect({ host: "127.0.0.1", port: Number(port) }).on("error", done));
 }
 
-async function probe(onLure, { onControl = 200, ssrf = {}, allowWrites = ["POST /*"] } = {}) {
+async function probe(onLure, { onControl = () => 200, ssrf = {}, allowWrites = ["POST /*"] } = {}) {
   const lures = [];
   const api = await target(
     (request) => {
       if (request.method !== "POST" || !signedIn(request)) return undefined;
       const url = JSON.parse(request.body).hook.targetUrl;
-      if (url === CONTROL) return onControl;
+      if (url === CONTROL) return onControl();
       lures.push(url);
       return onLure(url);
     },
@@ -71,12 +73,34 @@ test.each([
   ["an acceptance with no hit", 201, 200],
   ["a server error", 502, 200],
   ["a refusal of the control too", 422, 422],
-])("%s is inconclusive", async (_, status, onControl) => {
-  expect(verdicts(await probe(() => status, { onControl }))).toEqual(["inconclusive"]);
+])("%s is inconclusive", async (_, status, control) => {
+  expect(verdicts(await probe(() => status, { onControl: () => control }))).toEqual([
+    "inconclusive",
+  ]);
 });
 
 test("a write that the config does not allow is a gap, and is not sent", async () => {
   const found = await probe(() => 422, { allowWrites: [] });
   expect([found.results, found.lures]).toEqual([[], []]);
   expect(found.coverage.gaps).toContainEqual(expect.objectContaining({ probe: "ssrf" }));
+});
+
+test("a refusal of every request after the first is no pass", async () => {
+  let calls = 0;
+  const firstOnly = () => (calls++ === 0 ? 201 : 422);
+  expect(verdicts(await probe(firstOnly, { onControl: firstOnly }))).toEqual(["inconclusive"]);
+});
+
+test("a remote target needs a canary, and that must not be public", async () => {
+  const api = await target(undefined, { document: { paths: { "/pings": { post } } } });
+  const planned = (canary) => {
+    const guards = { url: "https://api.example.com", allowWrites: "POST /*" };
+    const root = api.project({ ...guards, ssrf: { control: CONTROL, canary } });
+    return plan({ kind: "guards", config: join(root, "mustdeny.yaml"), only: ["ssrf"] });
+  };
+  expect((await planned()).probes).toEqual([]);
+  const withCanary = await planned("10.0.0.5:8099");
+  expect(withCanary.probes).toHaveLength(1);
+  expect(reasons(withCanary)).toContain("no loopback address");
+  await expect(planned("8.8.8.8:80")).rejects.toThrow("must be a private address");
 });
