@@ -5,7 +5,7 @@ import Sqlite from "libsql";
 import { displayPath } from "../project/files.ts";
 import { type Database, type Lock, type Query, storeError } from "./database.ts";
 
-export const SQLITE_FILE = "history.db";
+const SQLITE_FILE = "history.db";
 const BUSY_TIMEOUT_MS = 30_000;
 
 /** An open transaction on an empty database is a file lock, which the system frees on death. */

@@ -66,7 +66,7 @@ function noSuchRun(): Refusal {
   return new Refusal(404, "The project has no run with this id.");
 }
 
-export async function runStatus({ tenant }: Caller, id: string): Promise<RunEvent> {
+async function runStatus({ tenant }: Caller, id: string): Promise<RunEvent> {
   if (!RUN_ID.test(id)) throw noSuchRun();
   const job = await findJob(tenant.store, id);
   const entry = job?.entry ?? (await findEntry(tenant.store, id));

@@ -55,6 +55,33 @@ test.each([
   expect([code, stderr, linesOf(cwd, "starts")]).toEqual([2, expect.stringMatching(message), []]);
 });
 
+test("`run` covers every kind, and tells what it found even if a later kind is refused", async () => {
+  const cwd = agentProject(
+    { policy: { scopes: { org: "org.cedar" }, cases: "policy.yaml" } },
+    {
+      "org.cedar": "permit (principal, action, resource);",
+      "policy.yaml": [
+        {
+          name: "reads",
+          principal: 'A::"a"',
+          action: 'Action::"read"',
+          resource: 'R::"r"',
+          expect: "allow",
+        },
+      ],
+    },
+  );
+  const outcome = async (...flags) => {
+    const { code, json } = await cli(["run", "--json", ...flags], { cwd });
+    return [code, ...json().map(({ kind }) => kind)];
+  };
+  expect(await outcome()).toEqual([0, "agent", "policy"]);
+  expect(await outcome("--only", "reads")).toEqual([0, "policy"]);
+  touch(cwd, "fault");
+  writeFileSync(join(cwd, "org.cedar"), "permit (");
+  expect(await outcome()).toEqual([1, "agent"]);
+});
+
 test("imports runs once, whole or not at all, and keeps them when the folder is renamed", async () => {
   const runs = [runOf({ a: "P" }), runOf({ a: "F" })];
   const root = folder({
