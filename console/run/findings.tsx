@@ -1,13 +1,22 @@
-import { useMemo } from "react";
+import { use, useMemo } from "react";
 import type { Result, Run } from "../../src/core/run.ts";
 import { count } from "../../src/core/words.ts";
 import { type Finding, findings } from "../../src/report/findings.ts";
 import { viewOf } from "../kinds/index.ts";
 import { Fold, Section } from "../parts/layout.tsx";
 import { Paged } from "../parts/paged.tsx";
+import { Scripted } from "../parts/scripted.ts";
+import { Lines } from "../parts/text.tsx";
 import { Badge, toneOf } from "../parts/verdict.tsx";
 import { ResultDetail } from "./result-detail.tsx";
 import { ResultLink } from "./selection.tsx";
+
+/** Static markup has this many findings with their evidence, and a line for each of the rest. */
+const WHOLE_IN_MARKUP = 200;
+
+function gist({ expected, actual, accepted }: Result): string {
+  return `Expected ${expected}, got ${actual}${accepted ? ` (accepted: ${accepted.reason})` : ""}`;
+}
 
 function Entry({ run, finding, open }: { run: Run; finding: Finding; open: boolean }) {
   const { lead, results } = finding;
@@ -34,10 +43,7 @@ function Entry({ run, finding, open }: { run: Run; finding: Finding; open: boole
             {otherName !== name && <code>{otherName}</code>}
           </span>
         </span>{" "}
-        <span className="note gist">
-          Expected {lead.expected}, got {lead.actual}
-          {lead.accepted && ` (${lead.accepted.reason})`}
-        </span>
+        <span className="note gist">{gist(lead)}</span>
       </span>
     </>
   );
@@ -64,6 +70,37 @@ function Entry({ run, finding, open }: { run: Run; finding: Finding; open: boole
   );
 }
 
+interface EntriesProps {
+  run: Run;
+  items: Finding[];
+  failures: boolean;
+}
+
+function Entries({ run, items, failures }: EntriesProps) {
+  const scripted = use(Scripted);
+  const rest = scripted ? [] : items.slice(WHOLE_IN_MARKUP).flatMap(({ results }) => results);
+  return (
+    <Paged
+      items={scripted ? items : items.slice(0, WHOLE_IN_MARKUP)}
+      size={failures ? 50 : 10}
+      whole
+    >
+      {(shown) => (
+        <div className="list">
+          {shown.map((finding, at) => (
+            <Entry key={finding.lead.id} run={run} finding={finding} open={failures && at === 0} />
+          ))}
+          {rest.length > 0 && (
+            <Fold summary={`And ${rest.length.toLocaleString("en-US")} more`}>
+              <Lines lines={rest.map((r) => `${r.probe} ${r.target}: ${gist(r)}`)} />
+            </Fold>
+          )}
+        </div>
+      )}
+    </Paged>
+  );
+}
+
 const GROUPS = [
   { tone: "fail", title: "Failures" },
   { tone: "inconclusive", title: "Inconclusive", note: "Nothing was proven either way." },
@@ -79,20 +116,7 @@ export function Findings({ run, results }: { run: Run; results: Result[] }) {
     return (
       total > 0 && (
         <Section key={tone} title={title} count={total} note={note}>
-          <Paged items={items} size={tone === "fail" ? 50 : 10} whole>
-            {(shown) => (
-              <div className="list">
-                {shown.map((finding) => (
-                  <Entry
-                    key={finding.lead.id}
-                    run={run}
-                    finding={finding}
-                    open={tone === "fail" && finding === found[0]}
-                  />
-                ))}
-              </div>
-            )}
-          </Paged>
+          <Entries run={run} items={items} failures={tone === "fail"} />
         </Section>
       )
     );

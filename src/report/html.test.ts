@@ -35,8 +35,8 @@ test("the markup alone holds every finding, gap and kind's view", async () => {
 });
 
 test("no finding is left out of the markup, however many there are", async () => {
-  const results = Array.from({ length: 300 }, (_, n) =>
-    resultOf(n % 2 ? "fail" : "inconclusive", `probe_${n % 150}`, `GET /${n}/`),
+  const results = Array.from({ length: 900 }, (_, n) =>
+    resultOf(n % 2 ? "fail" : "inconclusive", `probe_${n % 450}`, `GET /${n}/`),
   );
   const markup = await markupOf(runOf("guards", results));
   expect(results.filter(({ target }) => !markup.includes(target))).toEqual([]);

@@ -57,8 +57,7 @@ function Cases({ run, results }: Shown<AgentRun>) {
     <Section title="Calls, case by case" count={results.length}>
       <Table<ResultOf<AgentRun>>
         rows={results}
-        size={50}
-        whole
+        size={100}
         columns={{
           Verdict: (result) => <Badge tone={toneOf(result)} />,
           [run.mode === "check" ? "Trace" : "Case"]: (result) => (

@@ -71,7 +71,7 @@ function Conditions({ results }: Shown<MatrixRun>) {
 
 function Grants({ results }: Shown<MatrixRun>) {
   const grants = results.flatMap(({ evidence, ...rest }) =>
-    evidence.type === "grant" ? { ...rest, evidence } : [],
+    evidence.type === "grant" && rest.probe !== "audience" ? { ...rest, evidence } : [],
   );
   return (
     <Section title="Narrowest grants">
@@ -81,7 +81,7 @@ function Grants({ results }: Shown<MatrixRun>) {
         columns={{
           Verdict: (result) => <Badge tone={toneOf(result)} />,
           Identity: (result) => <ResultLink result={result}>{result.evidence.identity}</ResultLink>,
-          Probe: ({ probe }) => <code>{probe}</code>,
+          Holds: ({ evidence }) => scopes(evidence.held),
           Needs: ({ evidence }) => scopes(evidence.narrowest),
           Excess: ({ evidence }) => scopes(evidence.excess),
         }}
@@ -103,6 +103,7 @@ export const matrix: KindView<MatrixRun> = {
     ["Policy version", short(policyVersions?.join(", then "))],
     ["Matrix hash", short(hash)],
   ],
+  names: ({ probe, target }, { mode }) => (mode === "check" ? [probe, target] : [target, probe]),
   Before: Overview,
   Evidence,
   tags: ({ evidence }) => [
