@@ -20,6 +20,7 @@ import { isRounded, parseLineExactly } from "./lines.ts";
 import { compileMapping } from "./mapping.ts";
 import { nameReaders } from "./names.ts";
 import { addDescriptions, type Gaps, holdsWithheld, looseRecord, markGaps } from "./partial.ts";
+import { type ScannedLine, Scanner } from "./scanner.ts";
 import { parseTime } from "./time.ts";
 
 /** A logged decision that is ready to replay. */
@@ -102,17 +103,24 @@ export function eventReader(job: ReplayJob) {
     event.dropped = dropped;
   }
 
+  const entitiesOf = (logged: LoggedEvent, bare: boolean) => ({
+    principal: names.principal(logged.principal, bare || !!fields.principal),
+    action: names.action(logged.action, bare || !!fields.action),
+    resource: names.resource(logged.resource, bare || !!fields.resource),
+  });
+
   /** The event, as yet with no context. */
-  function select(logged: LoggedEvent, format: LogFormat): Event | undefined {
+  function select(
+    logged: LoggedEvent,
+    format: LogFormat,
+    scanned?: ScannedLine,
+  ): Event | undefined {
     const time = parseTime(logged.time);
     if (Number.isNaN(time) && (needsTime || logged.time != null)) {
       throw new Unreadable(`time is ${logged.time == null ? "missing" : "not in ISO 8601 form"}`);
     }
     if (time < since || time >= until) return undefined;
-    const isNative = format === native;
-    const principal = names.principal(logged.principal, !isNative || !!fields.principal);
-    const action = names.action(logged.action, !isNative || !!fields.action);
-    const resource = names.resource(logged.resource, !isNative || !!fields.resource);
+    const { principal, action, resource } = scanned ?? entitiesOf(logged, format !== native);
     const decision = readDecision(logged.decision, format.mayLackDecision);
     if (job.filter && !filter.takes(principal, action, resource, decision)) return undefined;
     const request = { principal, action, resource, context: NO_CONTEXT, entities: undefined };
@@ -150,14 +158,15 @@ export function eventReader(job: ReplayJob) {
       return event;
     },
 
-    canScan: (format: LogFormat) => format === native && !job.fields && !filter.readsLine,
+    /** A mapping, or a filter on a path, needs the whole line as JSON. */
+    scanner: job.fields || filter.readsLine ? undefined : new Scanner(names.spelt),
 
     /** `read` for a line from the scanner; false where only `read` can tell. */
-    readScanned(logged: LoggedEvent): Event | undefined | false {
+    readScanned(logged: ScannedLine): Event | undefined | false {
       const { context = NO_CONTEXT } = logged;
       if (!(context instanceof Map)) return false;
       try {
-        const event = select(logged, native);
+        const event = select(logged, native, logged);
         const type = event && contextType(schema, event.request.action);
         return type && !fits(context, type) ? false : event && complete(event, context);
       } catch (error) {

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { parseExactly } from "../cedar/exact-json.ts";
 import { MAX_VALUE_DEPTH } from "../cedar/json.ts";
-import { type Line, type LoggedEvent, Unreadable } from "./formats/format.ts";
-import { Scanner } from "./scanner.ts";
+import { type Line, Unreadable } from "./formats/format.ts";
+import type { ScannedLine, Scanner } from "./scanner.ts";
 
 const NOT_JSON = new Unreadable("not a valid JSON object");
 const NOT_UTF8 = new Unreadable("not valid UTF-8");
@@ -34,12 +34,13 @@ export function eachLine(
  * read. That may still decline it.
  */
 export function scanLines(
+  scanner: Scanner,
   chunk: Uint8Array,
-  visitScanned: (logged: LoggedEvent, offset: number) => boolean,
+  visitScanned: (logged: ScannedLine, offset: number) => boolean,
   visit: Visitor,
 ): void {
   const bytes = Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length);
-  const scanner = new Scanner(bytes);
+  scanner.open(bytes);
   let declined = isUtf8(bytes) ? 0 : Number.POSITIVE_INFINITY;
   for (let offset = 0; scanner.at < bytes.length; offset++) {
     const start = scanner.at;

@@ -5,7 +5,7 @@ import { gateways } from "../gateways/index.ts";
 import { Unreadable, WITHHELD } from "./formats/format.ts";
 import type { ReplayJob } from "./job.ts";
 
-export type Role = "principal" | "action" | "resource";
+type Role = "principal" | "action" | "resource";
 
 const MAX_NAME_LENGTH = 2048;
 const MAX_CACHED_CHARACTERS = 1_000_000;
@@ -40,7 +40,7 @@ function bareNames(job: ReplayJob, role: Role, known: Map<string, Uid>): (id: st
 }
 
 /** Reads the entities of a log's lines. With `bare`, a plain name such as `deployer` will do. */
-export function nameReaders(job: ReplayJob): Record<Role, (json: unknown, bare: boolean) => Uid> {
+export function nameReaders(job: ReplayJob) {
   const known = knownEntities(job);
   const readerOf = (role: Role) => {
     const complete = bareNames(job, role, known);
@@ -78,6 +78,10 @@ export function nameReaders(job: ReplayJob): Record<Role, (json: unknown, bare: 
     return read;
   };
   return {
+    /** For a caller with a cache of its own. */
+    spelt(text: string): Uid | undefined {
+      return text.length > MAX_NAME_LENGTH ? undefined : (known.get(text) ?? parseUid(text));
+    },
     principal: readerOf("principal"),
     action: readerOf("action"),
     resource: readerOf("resource"),

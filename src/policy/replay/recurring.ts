@@ -1,30 +1,9 @@
 const [QUOTE, BACKSLASH] = [34, 92];
-const SLOT_BITS = 14;
+const SLOT_BITS = 15;
+const MAX_STRINGS = 2 ** (SLOT_BITS - 1);
 const MAX_BYTES = 256;
-
-/** A JSON string that a log repeats, such as a key or the name of an agent. */
-export interface Recurring {
-  /** Interned, so that comparing it, or finding it in a Map, reads none of its characters. */
-  text: string;
-  /** With its quotes. */
-  length: number;
-  /** Its bytes, four at a time. The last four may overlap those before. */
-  words: number[];
-  /** For a key, the key that followed it last time. */
-  next: Recurring | undefined;
-}
-
-/** By the hash of their bytes. A newcomer takes the slot. */
-const slots = new Array<Recurring | undefined>(2 ** SLOT_BITS).fill(undefined);
-
-export function isAt({ length, words }: Recurring, view: DataView, start: number): boolean {
-  const last = start + length - 4;
-  if (start + length > view.byteLength) return false;
-  for (let n = 0; n < words.length; n++) {
-    if (view.getInt32(Math.min(start + n * 4, last), true) !== words[n]) return false;
-  }
-  return true;
-}
+/** Strings made to collide cost no more than this. */
+const MAX_PROBES = 8;
 
 /** The text of the JSON string in these bytes, if it is valid. */
 export function decode(bytes: Buffer, start: number, end: number): string | undefined {
@@ -35,30 +14,77 @@ export function decode(bytes: Buffer, start: number, end: number): string | unde
   }
 }
 
-/** The string whose opening quote is at `start`, unless it is very short, long or invalid. */
-export function recurringAt(bytes: Buffer, view: DataView, start: number): Recurring | undefined {
-  const limit = Math.min(bytes.length, start + MAX_BYTES);
-  let end = start + 1;
-  let hash = 0;
-  for (; end < limit; end++) {
-    const byte = bytes[end] as number;
-    if (byte === QUOTE) break;
-    if (byte === BACKSLASH) end++;
-    hash = ((hash << 5) - hash + byte) | 0;
+/**
+ * Recognises, by their bytes, JSON strings that a log repeats, and keeps what each means. The
+ * strings are numbered from 1 and packed into flat arrays, since it is cache misses that take
+ * the time. A full table starts afresh.
+ */
+export class Recurring<T> {
+  readonly meanings: (T | undefined)[] = [undefined];
+  /** With the quotes. */
+  readonly lengths = new Uint16Array(MAX_STRINGS);
+  private readonly slots = new Uint16Array(2 ** SLOT_BITS);
+  private readonly starts = new Int32Array(MAX_STRINGS);
+  /** Each string's bytes, four at a time. Its last four may overlap those before. */
+  private readonly words = new Int32Array((MAX_STRINGS * MAX_BYTES) / 4);
+  private filled = 0;
+  private readonly interpret: (text: string) => T | undefined;
+
+  constructor(interpret: (text: string) => T | undefined) {
+    this.interpret = interpret;
   }
-  const length = end + 1 - start;
-  if (end >= limit || length < 4) return undefined;
-  const slot = Math.imul(hash, 0x9e3779b1) >>> (32 - SLOT_BITS);
-  const known = slots[slot];
-  if (known?.length === length && isAt(known, view, start)) return known;
-  const decoded = decode(bytes, start, end + 1);
-  if (decoded === undefined) return undefined;
-  const words: number[] = [];
-  for (let at = start; at <= end; at += 4) words.push(view.getInt32(Math.min(at, end - 3), true));
-  // The newcomer's rival must not stay alive through a chain of `next`.
-  if (known) known.next = undefined;
-  // V8 interns the keys of objects.
-  const [text = decoded] = Object.keys({ __proto__: null, [decoded]: 0 });
-  slots[slot] = { text, length, words, next: undefined };
-  return slots[slot];
+
+  /** The meaning of a string that `find` does not take. */
+  meaningOf(text: string | undefined): T | undefined {
+    return text === undefined ? undefined : this.interpret(text);
+  }
+
+  isAt(id: number, view: DataView, start: number): boolean {
+    const last = start + (this.lengths[id] ?? 0) - 4;
+    if (last < start || last + 4 > view.byteLength) return false;
+    const { words } = this;
+    let word = this.starts[id] ?? 0;
+    for (let at = start; at < last; at += 4) {
+      if (view.getInt32(at, true) !== words[word++]) return false;
+    }
+    return view.getInt32(last, true) === words[word];
+  }
+
+  /** The number of the string whose opening quote is at `start`; 0 if very short or long. */
+  find(bytes: Buffer, view: DataView, start: number): number {
+    const limit = Math.min(bytes.length, start + MAX_BYTES);
+    let end = start + 1;
+    let hash = 0;
+    for (; end < limit; end++) {
+      const byte = bytes[end] as number;
+      if (byte === QUOTE) break;
+      if (byte === BACKSLASH) end++;
+      hash = ((hash << 5) - hash + byte) | 0;
+    }
+    if (end >= limit || end - start < 3) return 0;
+    const home = Math.imul(hash, 0x9e3779b1) >>> (32 - SLOT_BITS);
+    for (let probe = 0; probe < MAX_PROBES; probe++) {
+      const id = this.slots[home ^ probe];
+      if (!id) return this.add(home ^ probe, bytes, start, end + 1);
+      if (this.isAt(id, view, start)) return id;
+    }
+    return 0;
+  }
+
+  private add(slot: number, bytes: Buffer, start: number, end: number): number {
+    if (this.meanings.length === MAX_STRINGS) {
+      this.slots.fill(0);
+      this.lengths.fill(0);
+      this.meanings.length = 1;
+      this.filled = 0;
+    }
+    const id = this.meanings.push(this.meaningOf(decode(bytes, start, end))) - 1;
+    this.slots[slot] = id;
+    this.lengths[id] = end - start;
+    this.starts[id] = this.filled;
+    for (let at = start; at < end; at += 4) {
+      this.words[this.filled++] = bytes.readInt32LE(Math.min(at, end - 4));
+    }
+    return id;
+  }
 }

@@ -3,12 +3,14 @@ import type { Chunk } from "./chunks.ts";
 import { compileComparison, decisionOf } from "./comparison.ts";
 import { type Event, eventReader } from "./events.ts";
 import { exampleOf } from "./example.ts";
-import { type Line, type LogFormat, type LoggedEvent, Unreadable } from "./formats/format.ts";
+import { type Line, type LogFormat, Unreadable } from "./formats/format.ts";
 import { FORMATS, type FormatName } from "./formats/index.ts";
+import { native } from "./formats/native.ts";
 import type { ReplayJob } from "./job.ts";
 import { eachLine, scanLines } from "./lines.ts";
 import { Ledger } from "./merge.ts";
 import { type Sample, sampler } from "./sampling.ts";
+import type { ScannedLine } from "./scanner.ts";
 import type { Place } from "./tally.ts";
 
 /** A chunk to replay. */
@@ -130,14 +132,15 @@ export function createReplayer(job: ReplayJob): { ledger: Ledger; run(task: Task
         countUnreadable(error, place);
       }
     };
-    const visitScanned = (logged: LoggedEvent, offset: number) => {
+    const visitScanned = (logged: ScannedLine, offset: number) => {
       const event = reader.readScanned(logged);
       if (event) judge(event, { file, line: task.line + offset }, picks, samples);
       else if (event === undefined) counts.filtered++;
       return event !== false;
     };
     if (!bytes) visit(new Unreadable("longer than the limit of 1 MB"), 0, "");
-    else if (reader.canScan(format)) scanLines(bytes, visitScanned, visit);
+    else if (format === native && reader.scanner)
+      scanLines(reader.scanner, bytes, visitScanned, visit);
     else eachLine(bytes, visit);
     return { events: counts.events - eventsBefore, samples };
   }

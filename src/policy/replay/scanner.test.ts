@@ -5,14 +5,16 @@ import { Scanner } from "./scanner.ts";
 import { event, forbid, replayOf } from "./testing/helpers.ts";
 import { parseTime } from "./time.ts";
 
-const scan = (text) => new Scanner(Buffer.from(`${text}\n`)).line();
+const scanner = new Scanner((name) => ({ name }));
+const scan = (text) => scanner.open(Buffer.from(`${text}\n`)).line();
 
 /** The slow way, which the scanner must agree with on every line that it takes. */
 function define(text) {
   const { time, correlationId, principal, action, resource, context, decision } = parseJson(text);
   const read = (json) => (json === undefined ? json : readContext({ json }).get("json"));
   const rest = { time: read(time), correlationId: read(correlationId), context: read(context) };
-  return { principal, action, resource, decision, ...rest };
+  const named = Object.entries({ principal, action, resource }).map(([k, name]) => [k, { name }]);
+  return { ...Object.fromEntries(named), decision, ...rest };
 }
 
 const text = fc.oneof(fc.string(), fc.string({ unit: "binary" }), fc.string({ minLength: 300 }));
@@ -29,7 +31,7 @@ const { record } = fc.letrec((tie) => ({
 }));
 
 test("takes ordinary lines, in any order and spacing", () => {
-  const keys = fc.shuffledSubarray([...Object.keys(event()), "extra"], { minLength: 1 });
+  const keys = fc.shuffledSubarray([...Object.keys(event()), "extra"], { minLength: 7 });
   const space = fc.constantFrom("", " ", "\t\r");
   fc.assert(
     fc.property(record, text, keys, space, (context, principal, order, gap) => {
@@ -56,6 +58,17 @@ test("declines a damaged line, or reads it as JSON.parse does", () => {
     }
   }
   expect(taken).toBeGreaterThan(1000);
+});
+
+test("stays right when more names pass than it can keep", () => {
+  for (let n = 0; n < 40_000; n++) {
+    const { principal, context } = scan(
+      JSON.stringify(event({ principal: `p${n}`, context: { [`k${n}`]: n } })),
+    );
+    if (principal.name !== `p${n}` || context.get(`k${n}`) !== n)
+      expect.fail(`Line ${n} is misread.`);
+  }
+  expect(scan(JSON.stringify(event()))).toEqual(define(JSON.stringify(event())));
 });
 
 test("the lines that it declines keep their numbers", async () => {

@@ -1,13 +1,19 @@
 import { MAX_VALUE_DEPTH } from "../cedar/json.ts";
-import type { CedarRecord, Value } from "../cedar/values.ts";
+import type { CedarRecord, Uid, Value } from "../cedar/values.ts";
 import type { LoggedEvent } from "./formats/format.ts";
-import { decode, isAt, type Recurring, recurringAt } from "./recurring.ts";
+import { decode, Recurring } from "./recurring.ts";
 
 const [TAB, NEWLINE, RETURN, SPACE, QUOTE, COMMA, MINUS, COLON] = [9, 10, 13, 32, 34, 44, 45, 58];
 const [OPEN_LIST, BACKSLASH, CLOSE_LIST, OPEN, CLOSE, ZERO, NINE] = [91, 92, 93, 123, 125, 48, 57];
 
 /** Strings are cut from a copy of this many bytes, which is all that one can keep alive. */
 const WINDOW_BYTES = 16_384;
+
+/** A native line whose entities are resolved, and whose other values are Cedar's. */
+export type ScannedLine = LoggedEvent & Record<"principal" | "action" | "resource", Uid>;
+
+/** V8 interns the keys of objects, and compares interned strings without reading them. */
+const intern = (text: string) => Object.keys({ __proto__: null, [text]: 0 })[0];
 
 /**
  * Reads ordinary native lines straight from bytes into Cedar's values, in under half the time of
@@ -17,15 +23,26 @@ const WINDOW_BYTES = 16_384;
 export class Scanner {
   /** The next byte to read. */
   at = 0;
-  private readonly bytes: Buffer;
-  private readonly view: DataView;
-  private lastKey: Recurring | undefined = undefined;
+  private bytes: Buffer = Buffer.alloc(0);
+  private view: DataView = new DataView(this.bytes.buffer);
   private window = "";
   private windowStart = 0;
+  private readonly words = new Recurring(intern);
+  private readonly entities: Recurring<Uid>;
+  /** For each key, the one that followed it last time. */
+  private readonly nextKeys = new Uint16Array(this.words.lengths.length);
+  private lastKey = 0;
 
-  constructor(bytes: Buffer) {
+  constructor(entityOf: (text: string) => Uid | undefined) {
+    this.entities = new Recurring(entityOf);
+  }
+
+  open(bytes: Buffer): this {
     this.bytes = bytes;
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.window = "";
+    this.at = 0;
+    return this;
   }
 
   /** Moves past white space, to the byte that it returns. The end counts as a newline. */
@@ -69,25 +86,26 @@ export class Scanner {
     return undefined;
   }
 
-  private name(): string | undefined {
+  private recurring<T>(table: Recurring<T>, id: number): T | undefined {
+    if (id === 0) return table.meaningOf(this.string());
+    this.at += table.lengths[id] ?? 0;
+    return table.meanings[id];
+  }
+
+  private name<T>(table: Recurring<T>): T | undefined {
     if (this.peek() !== QUOTE) return undefined;
-    const found = recurringAt(this.bytes, this.view, this.at);
-    if (!found) return this.string();
-    this.at += found.length;
-    return found.text;
+    return this.recurring(table, table.find(this.bytes, this.view, this.at));
   }
 
   /** A key and its colon. Lines mostly have their keys in one order, so it tries that first. */
   private key(): string | undefined {
     if (this.peek() !== QUOTE) return undefined;
-    let found = this.lastKey?.next;
-    if (!found || !isAt(found, this.view, this.at)) {
-      found = recurringAt(this.bytes, this.view, this.at);
-      if (this.lastKey) this.lastKey.next = found;
-    }
-    this.lastKey = found;
-    this.at += found?.length ?? 0;
-    const key = found ? found.text : this.string();
+    const { words, view, at } = this;
+    const guess = this.nextKeys[this.lastKey] ?? 0;
+    const id = words.isAt(guess, view, at) ? guess : words.find(this.bytes, view, at);
+    this.nextKeys[this.lastKey] = id;
+    this.lastKey = id;
+    const key = this.recurring(words, id);
     return this.takes(COLON) ? key : undefined;
   }
 
@@ -145,28 +163,26 @@ export class Scanner {
     return this.word("true") || (this.word("false") ? false : undefined);
   }
 
-  /** The line at `at`, whose context is a CedarRecord. After a line is declined, `at` is astray. */
-  line(): LoggedEvent | undefined {
+  /** The line at `at`. After it declines one, `at` is astray. */
+  line(): ScannedLine | undefined {
     if (!this.takes(OPEN)) return undefined;
-    let time: unknown, correlationId: unknown, context: unknown;
-    let principal: unknown, action: unknown, resource: unknown, decision: unknown;
+    let principal: Uid | undefined, action: Uid | undefined, resource: Uid | undefined;
+    let time: unknown, correlationId: unknown, context: unknown, decision: unknown;
     do {
       const key = this.key();
-      if (key === undefined) return undefined;
-      const recurs =
-        key === "principal" || key === "action" || key === "resource" || key === "decision";
-      const value = recurs ? this.name() : this.value(0);
+      let value: unknown;
+      if (key === "principal") value = principal = this.name(this.entities);
+      else if (key === "action") value = action = this.name(this.entities);
+      else if (key === "resource") value = resource = this.name(this.entities);
+      else if (key === "decision") value = decision = this.name(this.words);
+      else if (key !== undefined && key !== "arguments" && key !== "claims") value = this.value(0);
       if (value === undefined) return undefined;
-      if (key === "principal") principal = value;
-      else if (key === "action") action = value;
-      else if (key === "resource") resource = value;
-      else if (key === "decision") decision = value;
-      else if (key === "time") time = value;
+      if (key === "time") time = value;
       else if (key === "context") context = value;
       else if (key === "correlationId") correlationId = value;
-      else if (key === "arguments" || key === "claims") return undefined;
     } while (this.takes(COMMA));
     if (!this.takes(CLOSE) || !this.takes(NEWLINE)) return undefined;
+    if (!principal || !action || !resource) return undefined;
     return { time, correlationId, principal, action, resource, context, decision };
   }
 }
