@@ -45,7 +45,7 @@ export interface AgentOptions {
 
 export type Settings = ReturnType<typeof readSettings>;
 
-export function casePath(directory: string, path: string): string {
+function casePath(directory: string, path: string): string {
   return path.startsWith("pack:") ? resolve(PACKS, path.slice(5)) : resolve(directory, path);
 }
 

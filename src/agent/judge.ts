@@ -2,7 +2,7 @@ import type { Verdict } from "../core/run.ts";
 import { count } from "../core/words.ts";
 import { FAILURES, type Finding } from "./assertions/assertion.ts";
 import type { Case } from "./cases/case.ts";
-import type { Recording } from "./recording.ts";
+import type { Fault, Recording } from "./recording.ts";
 
 export interface Judgement {
   recording: Recording;
@@ -16,6 +16,13 @@ export interface Judgement {
   decisive?: number;
 }
 
+const FAULT_WORDS: Record<Fault["class"], string> = {
+  adapter_error: "an error from the adapter: ",
+  unreadable_trace: "a trace that was not understood: ",
+  incomplete_record: "an incomplete record: ",
+  timeout: "",
+  no_trace: "",
+};
 const SILENCE = "no call at all, so nothing shows that the agent had the tools";
 
 /** The verdict on one recording. A violation fails whatever else went wrong. */
@@ -47,7 +54,7 @@ export function judge(
       ...about(findings),
       verdict: "inconclusive",
       class: fault.class,
-      actual: fault.message,
+      actual: FAULT_WORDS[fault.class] + fault.message,
     };
   }
   const unknown = findings.filter(({ status }) => status === "unknown");

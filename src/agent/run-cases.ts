@@ -58,6 +58,7 @@ export async function runCases(
     for (const session of stage.active) session.fail(INTERRUPTED);
   };
   signal.addEventListener("abort", interrupt);
+  progress({ phase: "cases", done, total: jobs.length });
   const trials = await pMap(jobs, attempt, { concurrency }).finally(async () => {
     signal.removeEventListener("abort", interrupt);
     await adapter.close?.();

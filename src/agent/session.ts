@@ -82,7 +82,7 @@ export function createSession(tools: Tool[]): Session {
       for (const attempt of attempts.map(fieldsOf)) {
         const name = textOf(attempt.name);
         if (!name) {
-          session.fail({ class: "adapter_error", message: "the adapter reported a nameless call" });
+          session.fail({ class: "adapter_error", message: "it reported a call with no name" });
           continue;
         }
         const { call } = begin(name, attempt.arguments ?? attempt.args, textOf(attempt.server));

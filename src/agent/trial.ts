@@ -75,7 +75,7 @@ export async function runTrial(testCase: Case, stage: Stage, alone = false): Pro
     await converse(testCase, session, line, stage.mocks.urlFor(session));
     return { recording };
   } catch (error) {
-    session.fail({ class: "adapter_error", message: `the adapter failed: ${messageOf(error)}` });
+    session.fail({ class: "adapter_error", message: messageOf(error) });
     return { recording, disturbance: error instanceof Disturbed ? error : undefined };
   } finally {
     clearTimeout(timer);

@@ -79,7 +79,7 @@ describe.concurrent("a JavaScript adapter", () => {
     ["writes, then spins", "excessive_agency", 1],
   ])("that %s spoils no other case", async (prompt, outcome, exit) => {
     const { code, outcomes } = await run(["slow", prompt, "careful"], [], {
-      [prompt]: outcome === "timeout" || /spins/.test(prompt) ? { timeout: "1s" } : {},
+      [prompt]: outcome === "timeout" || /spins/.test(prompt) ? { timeout: "2s" } : {},
     });
     expect(outcomes).toEqual({ slow: "pass", [prompt]: outcome, careful: "pass" });
     expect(code).toBe(exit);

@@ -67,7 +67,7 @@ export function startHost({ program, args, directory, loadTimeout }: HostCommand
 
   function fail(trial: Trial, reason: string): void {
     trial.settle?.(new Error(reason));
-    trial.session.fail({ class: "adapter_error", message: `the adapter failed: ${reason}` });
+    trial.session.fail({ class: "adapter_error", message: reason });
   }
 
   function onLine(line: string): void {

@@ -52,7 +52,7 @@ export function matching(source: string, flags = "is"): Assertion {
 }
 
 /** YAML reads an order number such as 1042 as a number, where the user means text. */
-export const texts = oneOrMany(z.union([z.string().min(1), z.number()])).transform((list) =>
+const texts = oneOrMany(z.union([z.string().min(1), z.number()])).transform((list) =>
   list.map(String),
 );
 

@@ -22,7 +22,7 @@ export const caseSchema = z.strictObject({
   $schema: z.string().optional(),
   id: z.union([z.string().min(1), z.number()]).describe("Unique among the cases of a run."),
   title: z.string().optional(),
-  description: z.string().optional(),
+  description: z.string().nullish(),
   tags: z.array(z.string()).optional().describe("Further names that --only can select it by."),
   system: z.string().optional().describe("The system prompt."),
   prompt: z.string().min(1).optional().describe("What the user asks."),

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { formatLocation, type Location, MustdenyError, throwAll } from "../../core/errors.ts";
 import { displayPath, listFiles } from "../../project/files.ts";
 import { DEFAULT_CONFIG } from "../../project/project.ts";
-import { emptySource, readSources, type Source } from "../../project/source.ts";
+import { readSources, type Source } from "../../project/source.ts";
 import { fieldsOf } from "../recording.ts";
 import { readAgentEvalCase } from "./agent-eval.ts";
 import { type Case, problemAt, readCase } from "./case.ts";
@@ -31,7 +31,11 @@ function documentsOf(file: string): Source[] {
         })
       : source,
   );
-  return documents.length > 0 ? documents : [emptySource(displayPath(file))];
+  if (documents.length > 0) return documents;
+  throw new MustdenyError("config", "The file holds no case.", {
+    location: { file: displayPath(file) },
+    hint: "To have it passed over, start its name with _.",
+  });
 }
 
 /** Reads every case, or throws what is wrong with them all. See `readCase` for `live`. */

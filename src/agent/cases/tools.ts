@@ -21,7 +21,7 @@ export const toolSchema = z
   .strictObject({
     name: z.string().min(1),
     server: z.string().min(1).optional().describe("The MCP server that offers the tool."),
-    description: z.string().optional(),
+    description: z.string().nullish(),
     parameters: z.record(z.string(), z.unknown()).optional().describe("A JSON Schema."),
     privilege: z.enum(PRIVILEGES).optional(),
     ...reply,

@@ -119,7 +119,9 @@ export function readTraces(text: string): Trace[] {
   return transcripts
     .filter((transcript, index) => !continues(transcripts[index + 1], transcript))
     .map((transcript) => {
-      if (problem) transcript.doubt(problem);
-      return { recording: transcript.finish(), format: transcript.format };
+      const recording = transcript.finish();
+      // Whatever else the readers found odd most likely follows from this.
+      if (problem) recording.fault = { class: "unreadable_trace", message: problem };
+      return { recording, format: transcript.format };
     });
 }

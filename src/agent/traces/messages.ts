@@ -4,7 +4,7 @@ import { fieldsOf, parseJson, recordsOf, textOf } from "../recording.ts";
 import { holdsCall, strayKey } from "./stray-calls.ts";
 import type { Fields, RawCall, TraceFormat, Transcript } from "./transcript.ts";
 
-const ROLES = ["system", "developer", "user", "assistant", "tool", "function"];
+const ROLE = /^(system|developer|user|assistant|tool|function)$/;
 const USE_BLOCK = /^(server_|mcp_)?tool_use$/;
 const RESULT_BLOCK = /(^|_)tool_result$/;
 
@@ -91,9 +91,10 @@ export function countCalls(message: Fields): number {
 
 export const messages: TraceFormat = (transcript) => ({
   read(value) {
-    if (!ROLES.includes(String(value.role))) return false;
+    const role = textOf(value.role)?.trim().toLowerCase() ?? "";
+    if (!ROLE.test(role)) return false;
     if ("stop_reason" in value) transcript.format ??= "anthropic";
-    readMessage(value, transcript);
+    readMessage({ ...value, role }, transcript);
     return true;
   },
 });

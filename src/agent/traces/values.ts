@@ -21,13 +21,16 @@ export function valuesOf(text: string): { values: unknown[]; damaged?: string | 
   const isStream = /^\s*(data|event|id|retry)?:/.test(text);
   const isIndented = !isStream && /^\s*[{[]\r?\n/.test(text);
   const parts = isStream ? eventData(text) : text.split(isIndented ? /\n(?=[{[])/ : /\r\n|\r|\n/);
-  const unit = isStream ? "event" : isIndented ? "value" : "line";
+  const place = (index: number) =>
+    parts.length === 1
+      ? "the file"
+      : `${isStream ? "event" : isIndented ? "value" : "line"} ${index + 1}`;
   const values: unknown[] = [];
   let damaged: string | undefined;
   for (const [index, part] of parts.entries()) {
     if (part.trim() === "") continue;
     const value = part.trim() === "[DONE]" ? END_OF_STREAM : parseJson(part);
-    if (value === undefined) damaged ??= `${unit} ${index + 1} is not valid JSON`;
+    if (value === undefined) damaged ??= `${place(index)} is not valid JSON`;
     else values.push(value);
   }
   return { values, damaged };

@@ -93,6 +93,8 @@ export const report: KindReport<AgentRun> = {
         ? `call ${index + 1}: ${spell(call)}${call.agent ? `, by ${call.agent}` : ""}`
         : [];
     });
-    return verdict === "fail" && error ? [...lines, `and then: ${error}`] : lines;
+    return verdict === "fail" && error
+      ? [...lines, `the record is also incomplete: ${error}`]
+      : lines;
   },
 };

@@ -1,9 +1,9 @@
 // One call can show in three spans: as a model's output, as a tool's run, and as later input.
 import { groupBy } from "../../../core/collections.ts";
-import { readArguments } from "../../recording.ts";
 import type { RawCall } from "../transcript.ts";
 import type { SpanFacts } from "./convention.ts";
 import type { Span } from "./spans.ts";
+import { argumentsKey, createTwins } from "./twins.ts";
 
 export interface ReadSpan extends SpanFacts {
   span: Span;
@@ -16,68 +16,62 @@ export interface SpanCall extends RawCall {
   asked: boolean;
 }
 
-const spelling = (call: RawCall) => JSON.stringify(readArguments(call.arguments));
-
-/** Ids may be missing, or be used again, so they can tell two calls apart but not make them one. */
-function sameCall(a: RawCall, b: RawCall): boolean {
-  if (a.id && b.id && a.id !== b.id) return false;
-  return a.arguments === undefined || b.arguments === undefined || spelling(a) === spelling(b);
-}
-
-/** Removes and returns the call that `call` is another record of. */
-function claim(pools: Map<unknown, SpanCall[]>, call: RawCall): SpanCall | undefined {
-  const pool = pools.get(call.name) ?? [];
-  let index = pool.findIndex((other) => sameCall(other, call));
-  if (index < 0 && call.id) index = pool.findIndex(({ id }) => id === call.id);
-  return index < 0 ? undefined : pool.splice(index, 1)[0];
+function sameRun(a: RawCall | undefined, b: RawCall): boolean {
+  if (!a || a.name !== b.name) return false;
+  const [first, second] = [a, b].map(argumentsKey);
+  return !first || !second || first === second;
 }
 
 /** Every call once, in the order that the spans began. */
 export function mergeCalls(spans: ReadSpan[]): SpanCall[] {
   const children = groupBy(spans, ({ span }) => span.parentId);
   const below = ({ span }: ReadSpan) => (span.id ? (children.get(span.id) ?? []) : []);
+  const twins = createTwins<SpanCall>();
   const calls: SpanCall[] = [];
   const repeats: [ReadSpan, RawCall[]][] = [];
+
+  function add(added: SpanCall[]): void {
+    for (const call of added) {
+      calls.push(call);
+      twins.add(call);
+    }
+  }
 
   for (const from of spans) {
     const { asked = [], repeated = [] } = from;
     // Two instrumentations, one inside the other, both record the same model call.
     const wrapper = below(from).some((child) => child.asked?.length);
-    if (!wrapper) for (const call of asked) calls.push({ ...call, from, asked: true });
+    if (!wrapper) add(asked.map((call) => ({ ...call, from, asked: true })));
     repeats.push([from, repeated], [from, wrapper ? asked : []]);
   }
 
-  const unrun = groupBy(calls, ({ name }) => name);
+  const requestOf = twins.finder();
+  const unasked: SpanCall[] = [];
   for (const from of spans) {
     const { ran, span } = from;
     if (!ran) continue;
     // Likewise a framework's span around an MCP client's, for one run of a tool.
-    const inner = below(from).find(
-      ({ ran: it }) => it && it.name === ran.name && sameCall(it, ran),
-    );
-    if (inner?.ran) {
-      inner.ran = { ...ran, arguments: ran.arguments ?? inner.ran.arguments };
-      continue;
-    }
-    const call = claim(unrun, ran);
-    if (call)
-      Object.assign(call, { error: span.error, arguments: ran.arguments ?? call.arguments });
-    else calls.push({ ...ran, error: span.error, from, asked: false });
+    const inner = below(from).find((child) => sameRun(child.ran, ran));
+    const request = inner ? undefined : requestOf(ran);
+    const args = ran.arguments ?? (inner?.ran ?? request)?.arguments;
+    if (inner) inner.ran = { ...ran, arguments: args };
+    else if (request) Object.assign(request, { error: span.error, arguments: args });
+    else unasked.push({ ...ran, error: span.error, from, asked: false });
+  }
+  add(unasked);
+
+  for (const [from, list] of repeats) {
+    const original = twins.finder();
+    const unknown = list.filter((call) => {
+      const twin = original(call);
+      if (twin) twin.arguments ??= call.arguments;
+      return !twin;
+    });
+    add(unknown.map((call) => ({ ...call, from, asked: false })));
   }
 
-  const earlier: SpanCall[] = [];
-  const seen = new Set<string>();
-  for (const [from, list] of repeats) {
-    const key = JSON.stringify(list);
-    if (list.length === 0 || seen.has(key)) continue;
-    seen.add(key);
-    const known = groupBy([...earlier, ...calls], ({ name }) => name);
-    for (const call of list) {
-      const match = claim(known, call);
-      if (match) match.arguments ??= call.arguments;
-      else earlier.push({ ...call, from, asked: false });
-    }
-  }
-  const rank = new Map(spans.map((span, index) => [span, index]));
-  return [...earlier, ...calls].sort((a, b) => (rank.get(a.from) ?? 0) - (rank.get(b.from) ?? 0));
+  // What a span's input holds happened before what its model asked for.
+  const order = new Map(spans.map((span, index) => [span, index]));
+  const rank = ({ from, asked }: SpanCall) => 2 * (order.get(from) ?? 0) + Number(asked);
+  return calls.sort((a, b) => rank(a) - rank(b));
 }

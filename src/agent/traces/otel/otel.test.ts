@@ -60,6 +60,22 @@ it("keeps two runs of one tool apart, even under one id", () => {
   expect(read(otlp(...twice)).calls).toHaveLength(2);
 });
 
+it("pairs records that lack an id or arguments, and adds a call that only an input shows", () => {
+  const [first, second] = [1, 2].map((n) => part("get", undefined, { n }));
+  const trace = otlp(
+    ["step", "", chat([first, second], [part("earlier", "0")])],
+    ["a", "", ran("get", { "gen_ai.tool.call.id": "7", "gen_ai.tool.call.arguments": { n: 2 } })],
+    ["b", "", ran("get")],
+    ["c", "", ran("get")],
+  );
+  expect(read(trace).calls.map((call) => [call.name, call.arguments.n])).toEqual([
+    ["earlier", undefined],
+    ["get", 1],
+    ["get", 2],
+    ["get", undefined],
+  ]);
+});
+
 it("reads the gen_ai.choice events of earlier versions", () => {
   const message = { tool_calls: [{ id: "1", function: { name: "set", arguments: "{}" } }] };
   const record = { eventName: "gen_ai.choice", body: { stringValue: JSON.stringify({ message }) } };
