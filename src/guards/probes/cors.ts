@@ -14,13 +14,16 @@ const FORMS = ["a preflight", "a plain request"] as const;
 type Form = (typeof FORMS)[number];
 type Sent = Attempt & { what: string; granted: boolean };
 
-/** The origins that a careless comparison takes for this one. */
-function lookalikes(origin: string): string[] {
+/** An origin that an entry of `allowed` lets in. */
+const instanceOf = (pattern: string) => pattern.replace(/:\*$/, ":3000").replaceAll("*", "app");
+
+/** The origins that a careless comparison takes for an allowed one. */
+function lookalikes(pattern: string): string[] {
   return [
-    origin.replace("://", "://not"),
-    `${origin}.stranger.example`,
-    origin.replace(/^https?/, (scheme) => (scheme === "http" ? "https" : "http")),
-  ];
+    pattern.replace(/:\/\/(\*\.)?/, "://not"),
+    `${instanceOf(pattern)}.stranger.example`,
+    pattern.replace(/^[^:]+/, (scheme) => (scheme === "http" ? "https" : "http")),
+  ].map(instanceOf);
 }
 
 async function send(session: Session, recipe: Recipe, form: Form, origin: string): Promise<Sent> {
@@ -37,7 +40,7 @@ async function send(session: Session, recipe: Recipe, form: Form, origin: string
 }
 
 async function run(session: Session, recipe: Recipe, origins: string[]) {
-  const allowed = session.config.cors?.allowed[0];
+  const allowed = session.config.cors?.allowed.map(instanceOf)[0];
   const probes: Sent[] = [];
   const controls: Sent[] = [];
   const finding = (verdict: Finding["verdict"], actual: string, by?: Sent): Finding => ({
@@ -81,6 +84,7 @@ export const cors: Probe = {
   name: "cors",
   plan({ api, config, recipe }) {
     const allowed = config.cors?.allowed ?? [];
+    const isAllowed = matcher(allowed);
     const excepted = matcher(config.cors?.except ?? []);
     const tight = new Set(
       config.rateLimits
@@ -102,7 +106,7 @@ export const cors: Probe = {
       const imitated = (first ? allowed : allowed.slice(0, 1)).flatMap(lookalikes);
       const origins = tight.has(target) ? [STRANGER] : [STRANGER, "null", ...imitated];
       first &&= tight.has(target);
-      const tried = origins.filter((origin) => !allowed.includes(origin));
+      const tried = origins.filter((origin) => !isAllowed(origin));
       return { target, run: (session: Session) => run(session, made, tried) };
     });
   },

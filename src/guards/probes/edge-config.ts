@@ -15,9 +15,15 @@ const rateLimit = z.strictObject({
   window: duration.optional().describe("Its length. The default is read from the answers."),
 });
 
+/** An app's own scheme, such as capacitor://, has no origin by the URL standard, so it stays as given. */
+const origin = z
+  .string()
+  .regex(/^[a-z][\w+.-]*:\/\/[^/\s]/i, "must be an origin, such as https://app.example.com")
+  .transform((text) => (/^http/i.test(text) && URL.parse(text)?.origin) || text.replace(/\/$/, ""));
+
 const cors = z.strictObject({
-  allowed: oneOrMany(httpUrl.transform((url) => new URL(url).origin)).describe(
-    "Every origin that may call the API from a browser; [] for none.",
+  allowed: oneOrMany(origin).describe(
+    "Every origin that may call the API from a browser; * is any text, [] is none.",
   ),
   except: oneOrMany(z.string()).default([]).describe("Operations that are open to any origin."),
 });

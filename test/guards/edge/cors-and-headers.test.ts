@@ -27,6 +27,17 @@ test.each([
   expect(verdicts(await api.probe("cors", { cors: { allowed: [`${APP}/`] } }))).toEqual([verdict]);
 });
 
+test.each([
+  [/^(https:\/\/\w+\.example\.com|capacitor:\/\/localhost)$/, "pass"],
+  [/^https:\/\/.*example\.com$/, "fail"],
+])("cors: a wildcard and an app's scheme, allowed by %s", async (pattern, verdict) => {
+  const api = await target(({ headers: { origin } }) =>
+    pattern.test(origin) ? [200, { "access-control-allow-origin": origin }] : origin && 200,
+  );
+  const cors = { allowed: ["https://*.example.com", "capacitor://localhost"] };
+  expect(verdicts(await api.probe("cors", { cors }))).toEqual([verdict]);
+});
+
 test("cors: a server error is no refusal", async () => {
   const api = await target(({ headers: { origin } }) =>
     origin === APP ? [200, { "access-control-allow-origin": APP }] : origin && 500,
