@@ -128,6 +128,8 @@ guards:
       params: { id: "{repoId}" }
     - operation: PATCH */assets/{attachment_id}
       body: { name: "{marker}.txt" }
+    - operation: PATCH /repos/{owner}/{repo}/wiki/page/{pageName}
+      body: { title: "{page}", content_base64: Y2hhbmdlZA== }
     - operation: PATCH /user/applications/oauth2/{id}
       body: { redirect_uris: ["https://app.invalid/"] }
 
@@ -139,7 +141,13 @@ guards:
     - { tag: user, read: "read:user", write: "write:user" }
     - { tag: notification, read: "read:notification", write: "write:notification" }
 
-  skip: ["* /admin/*"]
+  skip:
+    - "* /admin/*"
+    # Gitea cannot delete a tag in the moments after making it, so each run would leave some behind.
+    - DELETE /repos/{owner}/{repo}/tags/{tag}
   failOn: confirmed
   cors: { allowed: [https://app.example.com] }
   revocation: { operation: GET /user }
+  ssrf:
+    control: https://hooks.invalid/ok
+    fields: [{ operation: POST /user/hooks, field: config.url }]

@@ -1,5 +1,6 @@
 import pMap from "p-map";
 import { groupBy } from "../../core/collections.ts";
+import { messageOf } from "../../core/errors.ts";
 import type { GuardsEvidence } from "../../core/evidence/guards.ts";
 import type { Gap, Result } from "../../core/run.ts";
 import { Stopped, Unsendable } from "../client/halts.ts";
@@ -13,7 +14,7 @@ export interface Executed {
   gaps: Gap[];
 }
 
-export const NOT_REACHED = "the run stopped before it";
+const NOT_REACHED = "the run stopped before it";
 
 /** Deletes go last, and a parent's after its children's: the other writes need what they remove. */
 function lateness(target: string): number {
@@ -33,7 +34,11 @@ export async function execute(session: OpenSession, tasks: Scheduled[]): Promise
     } catch (error) {
       if (error instanceof Unsendable) return error.missing;
       if (error instanceof Stopped || client.signal.aborted) return { reason: NOT_REACHED };
-      throw error;
+      return {
+        verdict: "inconclusive",
+        expected: "a verdict",
+        actual: `the probe broke: ${messageOf(error)}`,
+      };
     }
   }
 

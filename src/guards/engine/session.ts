@@ -4,7 +4,7 @@ import type { RunContext } from "../../project/kind.ts";
 import { createSignIn } from "../auth/sign-in.ts";
 import type { TlsOptions } from "../auth/tls-options.ts";
 import { createClient } from "../client/client.ts";
-import { createPacer } from "../client/pacer.ts";
+import { createPacer, semaphore } from "../client/pacer.ts";
 import type { Answer } from "../client/types.ts";
 import type { RunConfig } from "../config.ts";
 import { drawBlueprint } from "../fixtures/blueprint.ts";
@@ -19,6 +19,9 @@ import type { Attempt, Session, Variation } from "../probes/probe.ts";
 import type { Recipe } from "../requests/recipe.ts";
 import { shapeOf } from "../requests/slots.ts";
 import type { Groundwork } from "./survey.ts";
+
+/** The control of a create that cannot be repeated: the fixture is there, so it once succeeded. */
+const MADE_EARLIER: Answer = { status: 200, headers: {}, text: "", bytes: 0, earlier: true };
 
 /** A session, with the parts that only the engine touches. */
 export interface OpenSession extends Session {
@@ -57,12 +60,13 @@ export async function openSession(
   const shelf = createShelf({
     client,
     config,
-    ledger: await openLedger(context.state, url),
+    ledger: await openLedger(context.state, url, client.stop),
     blueprints: new Map(recipes.resources.map((each) => [each, drawBlueprint(each, drawing)])),
     seed: ({ resource, account }) =>
       seedOf(account, config.accounts[account].tokens.full, resource.key),
   });
   const fixtures = keepFixtures(shelf);
+  const writing = semaphore(1);
 
   async function attempt(recipe: Recipe, variation: Variation = {}): Promise<Attempt> {
     const { role, operation, resource } = recipe;
@@ -75,14 +79,16 @@ export async function openSession(
     const read = routes.at(shapeOf(operation.path)).find(({ method }) => method === "GET");
     const beside =
       role === "action" && read && recipe.path.length > 0 ? recipes.of(read) : undefined;
+    // Two writes at once could each take the other's change for their own.
+    const release = await writing();
     const made = await tryWrite(
       shelf,
       recipe,
       variation,
       beside && "role" in beside ? beside : undefined,
-    );
-    if (resource && made.readBack.a === "changed") fixtures.forgetClash(resource);
-    if (resource && made.readBack.b === "changed") fixtures.forgetClash(resource);
+    ).finally(release);
+    if (resource && Object.values(made.readBack).includes("changed"))
+      fixtures.forgetClash(resource);
     return made;
   }
 
@@ -90,14 +96,9 @@ export async function openSession(
     const own: Variation = { owner: account, credential: { account, token: "full" } };
     const place = recipe.resource && shelf.place(recipe.resource, account);
     const { create, remove } = place?.blueprint ?? {};
-    if (
-      recipe.role === "create" &&
-      place?.instance &&
-      !remove &&
-      recipe === recipes.of(recipe.operation)
-    ) {
-      return { status: 200, headers: {}, text: "", bytes: 0, earlier: true };
-    }
+    const madeBefore =
+      recipe.role === "create" && place?.instance && recipe === recipes.of(recipe.operation);
+    if (madeBefore && !remove) return MADE_EARLIER;
     // A delete is shown to work on a second copy where there can be one, so the fixture keeps its ids.
     let answer: Answer | undefined;
     if (recipe.role === "delete" && create && place && isMarked(place) && place.resource.slot) {
@@ -107,7 +108,8 @@ export async function openSession(
       await attempt(create, { ...own, inspect });
       fixtures.forgetClash(place.resource);
     }
-    return answer ?? (await attempt(recipe, own)).answer;
+    answer ??= (await attempt(recipe, own)).answer;
+    return madeBefore && answer.status === 409 ? MADE_EARLIER : answer;
   }
 
   const controls = new Map<Operation, Map<Recipe, Partial<Record<AccountName, Promise<Answer>>>>>();

@@ -28,6 +28,6 @@ export function learn(theirs: Leaf[], ours: Leaf[], asOurs: (text: string) => st
   return theirs.filter((leaf) => {
     if (typeof leaf.value !== "string" || leaf.value.length < 3 || isTime(leaf)) return false;
     const text = leaf.value.toLowerCase();
-    return /\p{L}/u.test(text) && !known.has(text) && !known.has(asOurs(text));
+    return /\p{L}/u.test(text) && !known.has(text) && !known.has(asOurs(leaf.value).toLowerCase());
   });
 }

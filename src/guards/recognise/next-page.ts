@@ -5,8 +5,9 @@ import { fold } from "../requests/names.ts";
 import { flatten } from "../requests/schemas.ts";
 import { type Fields, itemsOf } from "./json.ts";
 
-const CURSOR_FIELD =
-  /^(next(page)?(cursor|token|key|marker)|endcursor|continuation(token)?|next|after|cursor|pagetoken)$/;
+const NEXT_FIELD = /^next(page)?(cursor|token|key|marker|id|after|start)?$/;
+const CURSOR_FIELD = /^(endcursor|continuation(token)?|after|cursor|pagetoken)$/;
+const OTHER_CURSOR = /^(continue|bookmark|scroll(id)?|startkey|resume(token)?)$/;
 const CURSOR_PARAMETER =
   /^(page)?(next(page)?)?(start)?(cursor|token|continuation(token)?|after|marker|next)$/;
 const PAGE_PARAMETER = /^(p|page(number|num|no|index)?)$/;
@@ -94,12 +95,11 @@ export function nextPage(position: Position): Step {
   const nextOffset = fact(/^nextoffset$/);
   if (nextOffset) return asking(offset?.name ?? "offset", nextOffset);
   // A bare `cursor` beside a `next_cursor` is only the one that was sent.
-  const explicit = [...facts.keys()].some(
-    (key) => key.startsWith("next") && CURSOR_FIELD.test(key),
-  );
-  const cursor = explicit ? fact(/^next(page)?(cursor|token|key|marker)?$/) : fact(CURSOR_FIELD);
+  const explicit = [...facts.keys()].some((key) => NEXT_FIELD.test(key));
+  const echoed = queries.find(({ name }) => facts.has(fold(name)) && OTHER_CURSOR.test(fold(name)));
+  const cursor = explicit ? fact(NEXT_FIELD) : (fact(CURSOR_FIELD) ?? fact(OTHER_CURSOR));
   if (cursor && typeof cursor !== "boolean") {
-    const name = (cursors ?? page ?? offset)?.name ?? "cursor";
+    const name = (cursors ?? echoed ?? page ?? offset ?? parameter(OTHER_CURSOR))?.name ?? "cursor";
     if (String(call.values.query?.[name]) !== String(cursor)) return asking(name, cursor);
     if (explicit && items.length > 0) return { lost: "its cursor does not move on" };
   }

@@ -32,14 +32,14 @@ function idSwapper(fixtures: Fixtures): (text: string) => string {
         String,
         (id: string) => encodeURIComponent(Buffer.from(id).toString()),
       ]) {
-        const from = spelt(text).toLowerCase();
-        if (!swaps.has(from)) swaps.set(from, spelt(ours).toLowerCase());
+        const from = spelt(text);
+        if (!swaps.has(from)) swaps.set(from, spelt(ours));
       }
     }
   }
   const ids = [...swaps.keys()].sort((a, b) => b.length - a.length);
   const escaped = ids.map((id) => id.replace(/[^\w]/g, "\\$&"));
-  const pattern = new RegExp(`(?<![a-z\\d])(${escaped.join("|")})(?![a-z\\d])`, "g");
+  const pattern = new RegExp(`(?<![A-Za-z\\d])(${escaped.join("|")})(?![A-Za-z\\d])`, "g");
   return (text) => text.replace(pattern, (id) => swaps.get(id) ?? id);
 }
 
@@ -67,46 +67,40 @@ function idTest(fixtures: Fixtures, resource: Resource, call: Call, sent: string
   });
 }
 
-/** An owned object has no marker: it is known by one rare value, or by its id and a value of its own. */
-function ownedTest(fixtures: Fixtures, resource: Resource, asOurs: (text: string) => string) {
+/** An owned object has no marker. It is known by one rare value, or by its id beside a plain one. */
+function ownedTest(fixtures: Fixtures, resource: Resource, sent: string[]) {
   const [ours, theirs] = [fixtures.firstView(resource, "a"), fixtures.firstView(resource, "b")];
   if (ours === undefined || theirs === undefined || resource.shared) return [];
-  const values = learn(leavesOf(theirs), leavesOf(ours), String);
-  const strong = new Set(
-    learn(values, leavesOf(ours), asOurs)
-      .filter(isStrong)
-      .map(({ value }) => value),
-  );
-  const id = addressOf(resource, fixtures.get(resource, "b")).at(-1);
-  const weak = new Set(
-    values
-      .filter(({ key, value }) => value !== id && !/status|state|type/i.test(key))
-      .map(({ value }) => value),
+  const id = addressOf(resource, fixtures.get(resource, "b")).at(-1) ?? "";
+  const asked = sent.includes(id.toLowerCase());
+  const values = learn(
+    leavesOf(theirs),
+    leavesOf(ours),
+    asked ? idSwapper(fixtures) : String,
+  ).filter(({ value }) => value !== id);
+  const strong = new Set(values.filter(isStrong).map(({ value }) => value));
+  const plain = new Set(
+    values.filter(({ key }) => !/status|state|type/i.test(key)).map(({ value }) => value),
   );
   const besideId = ({ value, around }: Leaf) =>
-    weak.has(value) && Object.values(around?.record ?? {}).some((each) => String(each) === id);
-  return [
-    (leaf: Leaf, sentId: (id: string) => boolean) =>
-      strong.has(leaf.value) || (!sentId(id ?? "") && besideId(leaf)),
-  ];
+    plain.has(value) && Object.values(around?.record ?? {}).some((each) => String(each) === id);
+  return [(leaf: Leaf) => strong.has(leaf.value) || (!asked && besideId(leaf))];
 }
 
 /** Knows B's data by markers, distinctive ids and learned values, but by nothing that `call` sent. */
 export function recogniser(fixtures: Fixtures, call: Call, parallel?: Parallel): Recogniser {
   const values = partsOf(call.values).map((value) => String(value).toLowerCase());
   const sent = values.join("\n");
-  const sentId = (id: string) => values.includes(id.toLowerCase());
+
   const stems = fixtures.resources.flatMap((resource) => {
     const instance = resource.fixture && fixtures.get(resource, "b");
     return instance && !sent.includes(stemOf(instance)) ? [stemOf(instance)] : [];
   });
-  let tests: ((leaf: Leaf, sent: typeof sentId) => boolean)[] | undefined;
+  let tests: ((leaf: Leaf) => boolean)[] | undefined;
 
   function prepare() {
-    const owned = fixtures.resources.filter((resource) => resource.owned);
-    const asOurs = parallel || owned.length > 0 ? idSwapper(fixtures) : String;
     const learned = parallel
-      ? learn(piecesOf(parallel.theirs.text), piecesOf(parallel.ours.text), asOurs)
+      ? learn(piecesOf(parallel.theirs.text), piecesOf(parallel.ours.text), idSwapper(fixtures))
       : [];
     const telling = new Set(
       learned.filter((leaf) => parallel?.unmarked || isStrong(leaf)).map(({ value }) => value),
@@ -114,7 +108,7 @@ export function recogniser(fixtures: Fixtures, call: Call, parallel?: Parallel):
     return [
       ({ value }: Leaf) => telling.has(value),
       ...fixtures.resources.flatMap((resource) => idTest(fixtures, resource, call, sent)),
-      ...owned.flatMap((resource) => ownedTest(fixtures, resource, asOurs)),
+      ...fixtures.resources.flatMap((resource) => ownedTest(fixtures, resource, values)),
     ];
   }
 
@@ -124,7 +118,7 @@ export function recogniser(fixtures: Fixtures, call: Call, parallel?: Parallel):
     return piecesOf(answer.text, data).some((leaf) => {
       if (typeof leaf.value !== "string" || sent.includes(leaf.value.toLowerCase())) return false;
       tests ??= prepare();
-      return tests.some((test) => test(leaf, sentId));
+      return tests.some((test) => test(leaf));
     });
   };
 }

@@ -6,7 +6,7 @@ import { type Bound, bindSlot, type Preferred, refTo, resourceNamed } from "./bi
 import { fill, type Sources } from "./fill.ts";
 import { lackOfObject, lackOfValue } from "./hints.ts";
 import { isWrite } from "./methods.ts";
-import { isIdName, roleIn } from "./names.ts";
+import { fold, isIdName, pointsSomewhere, readsAsId, roleIn } from "./names.ts";
 import { accountValue, readPlaceholders } from "./placeholders.ts";
 import { type Field, type Recipe, withFields } from "./recipe.ts";
 import { type Ground, lineOf, type Resource } from "./resources.ts";
@@ -95,7 +95,9 @@ export function compose(catalog: Catalog, order: Order): Recipe | Missing {
     if (endsAt(operation.path, slot)) last = bound;
     for (const [at, name] of slot.names.entries()) {
       const schema = flatten(operation.parameters.find((each) => each.name === name)?.schema);
-      const fallback = own ? MARKER : (accountValue(catalog, name) ?? choicesOf(schema)[0]);
+      const fallback = own
+        ? MARKER
+        : (accountValue(catalog, name) ?? (isIdName(name) ? undefined : choicesOf(schema)[0]));
       path[name] = prefer(bound?.refs[at] ?? given(name, "path") ?? fallback);
       if (path[name] === undefined) return lackOfObject(catalog, operation, slot, name);
     }
@@ -112,22 +114,28 @@ export function compose(catalog: Catalog, order: Order): Recipe | Missing {
       const itself = creates && (ownName.test(name) || roleIn(name, creates.nouns));
       if (itself && schema.type === "string" && !schema.format) return MARKER;
       const named = resourceNamed(name, resources, preferred);
-      // "label" may be an object's id or plain text, and text is the likelier in a body.
-      const sure = isIdName(name) || role === "read" || schema.type !== "string" || schema.format;
-      const keyed = named && /^(slug|key|number|handle)$/.test(roleIn(name, named.nouns) ?? "");
-      if (named && (sure || keyed)) return prefer(refTo(named, name, schema));
+      const wording = role !== "read" && /name$/i.test(name) && !pointsSomewhere(name);
+      if (named && readsAsId(name, schema) && !wording) return prefer(refTo(named, name, schema));
       if (role === "read" && SEARCH_NAME.test(name)) return MARKER_PREFIX;
-      return accountValue(catalog, name);
+      // A field named after one of the document's collections holds an id, whatever its type.
+      const foreign =
+        !creates?.nouns.includes(fold(name)) &&
+        catalog.routes.isNoun(fold(name)) &&
+        readsAsId(name, schema);
+      return accountValue(catalog, name) ?? (foreign ? sources.lacking(name) : undefined);
     },
   };
 
   const rest: Recipe["values"] = {};
-  for (const { name, in: place, required, schema, example } of operation.parameters) {
+  for (const { name, in: place, required, schema, example, description } of operation.parameters) {
     if (place === "path" || place === "querystring") continue;
     const value = given(name, place);
     if (/^(authorization|content-type|accept)$/i.test(name) && value === undefined) continue;
     if (!required && value === undefined) continue;
-    rest[place] = { ...rest[place], [name]: fill(name, { example, ...schema }, value, sources) };
+    rest[place] = {
+      ...rest[place],
+      [name]: fill(name, { example, description, ...schema }, value, sources),
+    };
   }
   if (lacking[0]) return lackOfValue(operation, lacking[0], "params");
 

@@ -126,7 +126,14 @@ export function fill(name: string, schema: unknown, given: unknown, sources: Sou
       return sources.url ?? sources.lacking(called);
     }
     const dated = (flat.format ?? "") in BY_FORMAT;
-    if ((pointsSomewhere(called) && !dated) || POINTING_FORMAT.test(flat.format ?? "")) {
+    const described = /^\W*(the |an? )?([\w-]+ ){0,2}(id|identifier)\b/i.test(
+      String(flat.description),
+    );
+    if (
+      (pointsSomewhere(called) && !dated) ||
+      described ||
+      POINTING_FORMAT.test(flat.format ?? "")
+    ) {
       return sources.lacking(called);
     }
     return /^(integer|number)$/.test(flat.type ?? "")

@@ -1,14 +1,11 @@
 import { refTo, resourceNamed } from "./bind.ts";
-import { isIdName, roleIn } from "./names.ts";
+import { isIdName, readsAsId, roleIn } from "./names.ts";
 import type { Field, Recipe } from "./recipe.ts";
 import { lineOf, type Resource } from "./resources.ts";
 import { choicesOf, flatten } from "./schemas.ts";
 import { refsOf, valueAt } from "./template.ts";
 
 const MAX_DEPTH = 3;
-/** These steer a list, even where a fixture has the same name. */
-const STEERING =
-  /^(page|limit|offset|cursor|sort|order|filter|query|type|state|status|format|view)$/i;
 
 /** The parameters and body fields that could name an object, and that a recipe leaves out. */
 export function optionalMentions(recipe: Recipe, resources: Resource[]): Field[] {
@@ -25,14 +22,14 @@ export function optionalMentions(recipe: Recipe, resources: Resource[]): Field[]
       for (const [key, each] of Object.entries(flat.properties)) {
         visit(place, [...path, key], key === "id" && name ? `${name}Id` : key, each);
       }
-    } else if (flat.type !== "boolean" && !STEERING.test(name)) {
+    } else if (flat.type !== "boolean") {
       const nests = role === "create" && /^parent_?id$/i.test(name);
       const named = nests ? own : resourceNamed(name, resources, preferred);
       if (!named || named.shared || (named === own && role !== "create")) return;
       if (named === own && !/^(parent|source|from)/i.test(name)) return;
       const asked = roleIn(name, named.nouns) ?? "";
       const keyed = /^(slug|key|number|handle)$/.test(asked);
-      const bare = asked === "" && (place === "query" || flat.type === "integer" || flat.format);
+      const bare = asked === "" && readsAsId(name, flat);
       const present = refsOf(valueAt(recipe.values[place], path)).length > 0;
       if ((isIdName(name) || keyed || bare) && !present) {
         fields.push({ in: place, path, value: refTo(named, name, flat) });

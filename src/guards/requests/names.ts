@@ -29,7 +29,7 @@ export function isIdName(name: string): boolean {
 const ADDRESS_WORD =
   /^(url|uri|href|link|endpoint|callback|webhook|host|hostname|domain|ip|email|mail|phone|mobile|iban|arn|address|addr)(e?s)?$/;
 const PARTY_WORD =
-  /^(user|username|login|owner|account|customer|tenant|org|organi[sz]ation|team|workspace|member|assignee|reviewer|recipient|invitee|to|from|cc|bcc|sha|ref|token|slug|handle)s?$/;
+  /^(user|username|login|owner|account|customer|tenant|org|organi[sz]ation|team|workspace|member|assignee|reviewer|recipient|invitee|to|from|cc|bcc|sha|ref|token|slug|handle|number|parent)s?$/;
 
 /** Whether a value under this name would point at someone or something, so must not be made up. */
 export function pointsSomewhere(name: string): boolean {
@@ -39,6 +39,19 @@ export function pointsSomewhere(name: string): boolean {
 
 export function isUrlName(name: string): boolean {
   return /^(url|uri|href|link|endpoint|callback|webhook)s?$/.test(wordsOf(name).at(-1) ?? "");
+}
+
+/** These steer a list, or hold what someone wrote, even where a collection has the same name. */
+const PLAIN_WORD =
+  /^(page|limit|offset|cursor|sort|order|filter|query|type|state|status|format|view|version|label|note|comment|message|tag|text|title|description|name|content|file|attachment|question|answer|prompt|key|secret|time|event|action|setting)$/i;
+
+/** Whether a field that has an object's bare name, such as "project", more likely holds its id. */
+export function readsAsId(
+  name: string,
+  { type, format }: { type?: string; format?: string },
+): boolean {
+  const counted = type === "integer" && !/^(page|limit|offset|time|version|order)$/i.test(name);
+  return counted || format === "uuid" || !PLAIN_WORD.test(name);
 }
 
 const QUALIFIER =

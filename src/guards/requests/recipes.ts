@@ -30,7 +30,13 @@ export function markerField(operation: Operation): string | undefined {
   const fields = Object.entries(flatten(operation.body?.schema).properties)
     .filter(([name, schema]) => flatten(schema).type && isFreeText(name, flatten(schema)))
     .map(([name]) => name);
-  return fields.find((name) => /^(name|title|description|body|text)$/i.test(name)) ?? fields[0];
+  const likely = [
+    /^name$/i,
+    /^title$/i,
+    /^(description|body|text|content|note)$/i,
+    /^(?!user|owner|branch).*(name|title|label|subject|summary|memo|message|comment|notes?)$/i,
+  ];
+  return likely.map((pattern) => fields.find((name) => pattern.test(name))).find(Boolean);
 }
 
 export function createRecipes(ground: Ground): Recipes {

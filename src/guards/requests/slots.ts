@@ -20,6 +20,8 @@ export interface Routes {
   at(shape: string): Operation[];
   /** One slot for each distinct shape in the document. */
   all(): Slot[];
+  /** Whether the document has a collection of these. */
+  isNoun(word: string): boolean;
 }
 
 export function shapeOf(path: string): string {
@@ -51,6 +53,7 @@ export function indexRoutes(api: Api): Routes {
   }
   const known = new Map<string, Slot[]>();
   let every: Slot[] | undefined;
+  let nouns: Set<string | undefined> | undefined;
 
   function split(path: string): Slot[] {
     const slots: Slot[] = [];
@@ -73,6 +76,12 @@ export function indexRoutes(api: Api): Routes {
 
   return {
     slots,
+    isNoun(word) {
+      nouns ??= new Set(
+        api.operations.flatMap(({ path }) => slots(path)).map((slot) => slot.nouns.at(-1)),
+      );
+      return nouns.has(word);
+    },
     at: (shape) => byShape.get(shape.replace(/\.json$/, "")) ?? [],
     all() {
       // Of several spellings of one slot, that of a path which ends there says best what it takes.
