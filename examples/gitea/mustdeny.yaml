@@ -1,8 +1,9 @@
 name: gitea
 guards:
-  spec: http://127.0.0.1:3000/swagger.v1.json
-  url: http://127.0.0.1:3000/api/v1
+  spec: https://127.0.0.1:3000/swagger.v1.json
+  url: https://127.0.0.1:3000/api/v1
   auth: { header: Authorization, format: "token {token}" }
+  tls: { ca: secrets/ca.pem }
   timeout: 30s
 
   accounts:
@@ -12,19 +13,24 @@ guards:
         full: file:secrets/a-full
         read: file:secrets/a-read
         none: file:secrets/a-none
+        revoked:
+          request: POST /users/probe-a/tokens
+          as: { username: probe-a, password: file:secrets/a-password }
+          body: { name: "{marker}", scopes: [all] }
+          token: sha1
+          revoke: { request: "DELETE /users/probe-a/tokens/{id}" }
+        expired:
+          request: POST https://127.0.0.1:3000/login/oauth/access_token
+          form:
+            grant_type: refresh_token
+            refresh_token: file:secrets/a-refresh_token
+            client_id: file:secrets/a-client_id
+            client_secret: file:secrets/a-client_secret
       owns: [/users/probe-a]
       values: { owner: probe-a, collaborator: probe-a }
     b:
       probe: true
-      tokens:
-        full: file:secrets/b-full
-        # Minted and revoked in each run, which times the revocation.
-        revoked:
-          request: POST /users/probe-b/tokens
-          as: &basic { username: probe-b, password: file:secrets/b-password }
-          body: { name: "probe-{marker}", scopes: [all] }
-          token: sha1
-          revoke: { request: "DELETE /users/probe-b/tokens/{id}", as: *basic }
+      tokens: { full: file:secrets/b-full }
       owns: [/users/probe-b]
       values: { owner: probe-b, collaborator: probe-b }
 
@@ -147,7 +153,17 @@ guards:
     - DELETE /repos/{owner}/{repo}/tags/{tag}
   failOn: confirmed
   cors: { allowed: [https://app.example.com] }
+  headers: { require: [x-content-type-options, cache-control] }
   revocation: { operation: GET /user }
+  # Gitea has no rate limit of its own, so this fails until a proxy in front of it adds one.
+  rateLimits: [{ operation: GET /repos/search, limit: 30 }]
+  # Gitea checks a webhook's URL only at delivery, and does not say how that went: inconclusive.
   ssrf:
     control: https://hooks.invalid/ok
-    fields: [{ operation: POST /user/hooks, field: config.url }]
+    fields:
+      - { operation: "POST /repos/{owner}/{repo}/hooks", field: config.url }
+      # Gitea only shows these URLs, and never fetches them.
+      - { operation: "PATCH /repos/{owner}/{repo}", field: [] }
+      - { operation: POST /user/applications/oauth2, field: [] }
+      - { operation: "PATCH /user/applications/oauth2/{id}", field: [] }
+    wait: 500ms

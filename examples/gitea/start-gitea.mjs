@@ -2,13 +2,14 @@
 // secrets/. Usage: node start-gitea.mjs [PORT]. Ctrl-C stops it and deletes its data.
 import { execFileSync, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { chownSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { chownSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { giteaClient } from "./gitea-client.mjs";
 
 const port = process.argv[2] ?? "3000";
-const url = `http://127.0.0.1:${port}/api/v1`;
+const origin = `https://127.0.0.1:${port}`;
 const home = mkdtempSync(join(tmpdir(), "gitea-"));
 const secrets = new URL("secrets/", import.meta.url);
 // Gitea refuses to run as root.
@@ -29,7 +30,10 @@ const SETTINGS = `
 [server]
 HTTP_ADDR = 127.0.0.1
 HTTP_PORT = ${port}
-ROOT_URL = http://127.0.0.1:${port}/
+PROTOCOL = https
+CERT_FILE = ${home}/cert.pem
+KEY_FILE = ${home}/key.pem
+ROOT_URL = ${origin}/
 OFFLINE_MODE = true
 DISABLE_SSH = true
 [database]
@@ -52,6 +56,8 @@ ENABLED = false
 [cors]
 ENABLED = true
 ALLOW_DOMAIN = https://app.example.com
+[oauth2]
+ACCESS_TOKEN_EXPIRATION_TIME = 8
 [log]
 LEVEL = Error
 `;
@@ -60,6 +66,8 @@ writeFileSync(join(home, "app.ini"), SETTINGS);
 if (user.uid) for (const path of [home, join(home, "app.ini")]) chownSync(path, user.uid, user.gid);
 const gitea = (...args) => execFileSync("gitea", [...args, ...config], options);
 gitea("migrate");
+gitea("cert", "--host", "127.0.0.1", "--ecdsa-curve", "P256");
+const ca = readFileSync(join(home, "cert.pem"));
 
 const server = spawn("gitea", ["web", ...config], { ...options, stdio: "ignore" });
 server.on("exit", (code) => {
@@ -68,24 +76,25 @@ server.on("exit", (code) => {
 });
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => server.kill("SIGKILL"));
 process.on("exit", () => server.kill("SIGKILL"));
-while (!(await fetch(`${url}/version`).catch(() => undefined))?.ok) await sleep(200);
+while (
+  !(await giteaClient(origin, ca)
+    .browse("/api/healthz")
+    .catch(() => false))
+)
+  await sleep(200);
 
 mkdirSync(secrets, { recursive: true, mode: 0o700 });
+const save = (name, value) => writeFileSync(new URL(name, secrets), value);
+save("ca.pem", ca);
 for (const account of ["a", "b"]) {
   const [name, password] = [`probe-${account}`, randomUUID()];
   const details = ["--username", name, "--password", password, "--email", `${name}@example.com`];
   gitea("admin", "user", "create", ...details, "--must-change-password=false");
-  writeFileSync(new URL(`${account}-password`, secrets), password);
+  save(`${account}-password`, password);
+  const { api, authorizeApp } = giteaClient(origin, ca, name, password);
   for (const [kind, scopes] of Object.entries(SCOPES)) {
-    const answer = await fetch(`${url}/users/${name}/tokens`, {
-      method: "POST",
-      headers: {
-        authorization: `Basic ${btoa(`${name}:${password}`)}`,
-        "content-type": "application/json",
-      },
-      body: JSON.stringify({ name: kind, scopes }),
-    });
-    writeFileSync(new URL(`${account}-${kind}`, secrets), (await answer.json()).sha1);
+    save(`${account}-${kind}`, (await api(`/users/${name}/tokens`, { name: kind, scopes })).sha1);
   }
+  for (const [key, value] of Object.entries(await authorizeApp())) save(`${account}-${key}`, value);
 }
-console.log(`Gitea is ready at ${url}`);
+console.log(`Gitea is ready at ${origin}/api/v1`);

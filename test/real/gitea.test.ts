@@ -1,6 +1,6 @@
 import { exec, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, it } from "vitest";
@@ -11,21 +11,20 @@ import { freePort } from "../support/ports.ts";
 const LEAKS = ["GET /orgs/{org}/labels", "GET /orgs/{org}/labels/{id}"];
 let cwd;
 let gitea;
-let flags;
+
 let first;
 
-const run = async (...more) =>
-  (await cli(["guards", "run", "--json", ...flags, ...more], { cwd })).json();
+const run = async (...more) => (await cli(["guards", "run", "--json", ...more], { cwd })).json();
 const confirmed = ({ results }) =>
   results.filter(({ evidence }) => evidence.exposure === "confirmed");
 
 beforeAll(async () => {
   cwd = folder();
-  for (const name of ["mustdeny.yaml", "start-gitea.mjs"])
-    cpSync(join(ROOT, "examples/gitea", name), join(cwd, name));
   const port = await freePort();
-  const origin = `http://127.0.0.1:${port}`;
-  flags = ["--spec", `${origin}/swagger.v1.json`, "--url", `${origin}/api/v1`];
+  for (const name of ["mustdeny.yaml", "start-gitea.mjs", "gitea-client.mjs"]) {
+    const text = readFileSync(join(ROOT, "examples/gitea", name), "utf8");
+    writeFileSync(join(cwd, name), text.replaceAll(":3000", `:${port}`));
+  }
   gitea = spawn(process.execPath, ["start-gitea.mjs", `${port}`], {
     cwd,
     stdio: ["ignore", "pipe", "inherit"],
@@ -56,7 +55,8 @@ it("reaches a verdict on at least 120 of the 191 GETs with path parameters", () 
 
 it("confirms the leak of a private organization's labels, and nothing else", async () => {
   expect(confirmed(first).map(({ target }) => target)).toEqual(LEAKS);
-  const shell = async (command) => (await promisify(exec)(command, { cwd })).stdout;
+  const env = { ...process.env, CURL_CA_BUNDLE: "secrets/ca.pem" };
+  const shell = async (command) => (await promisify(exec)(command, { cwd, env })).stdout;
   for (const { evidence } of confirmed(first)) {
     const organization = evidence.reproduce.replace(/\/labels.*/, "");
     expect(JSON.parse(await shell(organization)).visibility).toBeUndefined();
@@ -67,6 +67,22 @@ it("confirms the leak of a private organization's labels, and nothing else", asy
     expect(asOwner).toContain("00aabb");
     expect(await shell(evidence.reproduce)).toBe(asOwner);
   }
+});
+
+it("runs every other probe", () => {
+  const verdicts = (name) =>
+    new Set(first.results.filter(({ probe }) => probe === name).map(({ verdict }) => verdict));
+  for (const probe of ["revoked_token", "expired_token", "cors", "headers", "tls"]) {
+    expect([probe, verdicts(probe).has("pass"), verdicts(probe).has("fail")]).toEqual([
+      probe,
+      true,
+      false,
+    ]);
+  }
+  for (const probe of ["cross_account_list", "cross_account_write", "missing_scope", "no_token"]) {
+    expect(verdicts(probe)).toContain("pass");
+  }
+  expect([...verdicts("rate_limit"), ...verdicts("ssrf")]).toEqual(["fail", "inconclusive"]);
 });
 
 it("times a revocation, and prints no token", () => {
