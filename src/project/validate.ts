@@ -52,9 +52,11 @@ function word(issue: z.core.$ZodRawIssue): string | undefined {
 function likeliest(branches: Issue[][]): Issue[] | undefined {
   const wrongType = ({ code, path }: Issue) =>
     path.length === 0 && (code === "invalid_type" || code === "invalid_value");
+  const faults = (issues: Issue[]) =>
+    issues.flatMap((issue) => (issue.code === "unrecognized_keys" ? issue.keys : [""])).length;
   return branches
     .filter((issues) => !issues.some(wrongType))
-    .sort((a, b) => a.length - b.length)[0];
+    .sort((a, b) => faults(a) - faults(b))[0];
 }
 
 function problemsOf(issue: Issue, parent: KeyPath): Problem[] {
