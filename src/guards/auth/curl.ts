@@ -1,7 +1,7 @@
 import { shellQuote } from "../../core/words.ts";
 import { secretReference } from "../../project/values.ts";
 import type { Carrier } from "./carrier.ts";
-import type { AuthConfig, BasicSource } from "./config.ts";
+import type { AuthConfig, BasicSource, TlsConfig } from "./config.ts";
 
 const inQuotes = (text: string) => text.replace(/["$`\\]/g, "\\$&");
 
@@ -24,14 +24,30 @@ function tokenArguments(carrier: Carrier, source: string | BasicSource): string 
   return carrier.in === "cookie" ? `-b "${name}=${value}"` : `-H "${name}: ${value}"`;
 }
 
+function tlsArguments({ ca, cert, key, passphrase }: TlsConfig = {}): string[] {
+  const file = (reference: string) =>
+    reference.startsWith("file:")
+      ? shellQuote(reference.slice("file:".length).trim())
+      : `<(printf %s "${expansion(reference)}")`;
+  return [
+    ca && `--cacert ${shellQuote(ca)}`,
+    cert && key && `--cert ${shellQuote(cert)} --key ${file(key)}`,
+    passphrase && `--pass "${expansion(passphrase)}"`,
+  ].flatMap((each) => each || []);
+}
+
 /** The credentials of a reproduce command. They name each secret, and never hold one. */
 export function curlArguments(
-  auth: AuthConfig | undefined,
+  { auth, tls }: { auth?: AuthConfig; tls?: TlsConfig },
   carrier: Carrier,
   source: string | BasicSource | undefined,
 ): string {
   const extra = Object.entries(auth?.extraHeaders ?? {}).map(
     ([name, value]) => `-H "${inQuotes(name)}: ${expansion(value)}"`,
   );
-  return [...(source ? [tokenArguments(carrier, source)] : []), ...extra].join(" ");
+  return [
+    ...(source ? [tokenArguments(carrier, source)] : []),
+    ...extra,
+    ...tlsArguments(tls),
+  ].join(" ");
 }

@@ -4,7 +4,7 @@ import type { PlanContext } from "../../project/kind.ts";
 import { secretReference } from "../../project/values.ts";
 import type { Operation, SecurityScheme } from "../openapi/model.ts";
 import { type Attachment, BASIC, carrierOf, carry } from "./carrier.ts";
-import type { AuthConfig, BasicSource, TokenSource } from "./config.ts";
+import type { AuthConfig, BasicSource, TlsConfig, TokenSource } from "./config.ts";
 import { curlArguments } from "./curl.ts";
 import type { Grant, Issuing } from "./grant.ts";
 import { issuerFetch } from "./issuer-fetch.ts";
@@ -17,6 +17,7 @@ export interface SignInOptions {
   config: {
     url: string;
     auth?: AuthConfig;
+    tls?: TlsConfig;
     accounts: Record<string, { tokens: Partial<Record<string, TokenSource>> }>;
   };
   schemes: Record<string, SecurityScheme>;
@@ -124,8 +125,8 @@ export function createSignIn(options: SignInOptions): SignIn {
     describe(account, name, on) {
       const source = sourceOf(account, name);
       const shown = isStored(source) ? source : `env:${`${account}_${name}`.toUpperCase()}`;
-      return curlArguments(config.auth, carrierFor(source, on), shown);
+      return curlArguments(config, carrierFor(source, on), shown);
     },
-    describeLiteral: (text, on) => curlArguments(config.auth, carrierFor(undefined, on), text),
+    describeLiteral: (text, on) => curlArguments(config, carrierFor(undefined, on), text),
   };
 }

@@ -126,6 +126,10 @@ test("an encrypted client key needs its passphrase", async () => {
   const tls = { ca: "cert.pem", cert: "cert.pem", key: "file:key.pem", passphrase: "file:pass" };
   const files = { "cert.pem": cert, "key.pem": createPrivateKey(key).export(locked) };
   const probe = (pass) => api.probe("no_token", { tls }, { ...files, pass });
-  expect(verdicts(await probe("open sesame"))).toEqual(["pass"]);
+  const found = await probe("open sesame");
+  expect(verdicts(found)).toEqual(["pass"]);
+  expect(found.results[0].evidence.reproduce).toContain(
+    '--cacert cert.pem --cert cert.pem --key key.pem --pass "$(cat pass)"',
+  );
   await expect(probe("wrong")).rejects.toThrow("A file under tls cannot be used");
 });
