@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { summarize } from "../../src/core/run.ts";
 import { startSampleApi } from "../../src/demo/api/index.ts";
 import { writeSampleProject } from "../../src/demo/api/project.ts";
-import { AGENT, agentProject, createKey, serve, touch } from "../server/support.ts";
+import { AGENT, agentProject, createKey, orderCase, serve, touch } from "../server/support.ts";
 import { expectSound, open, tabTo, textOf, unfoldAll } from "../support/browser.ts";
 import { cli } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
@@ -59,7 +59,7 @@ describe("with markup in every string", () => {
         name,
         environments: {
           [environment]: {
-            guards: { url: "http://127.0.0.1", accounts },
+            guards: { url: "http://127.0.0.1", production: true, accounts },
             agent: AGENT,
             matrix: {},
           },
@@ -124,6 +124,37 @@ describe("with markup in every string", () => {
     await expect.poll(() => cell.evaluate((one) => one === document.activeElement)).toBe(true);
   });
 
+  test("a run on production is not started unless it is confirmed", async () => {
+    const page = await open(url);
+    const posts = [];
+    page.on("request", (request) => request.method() === "POST" && posts.push(request.url()));
+    await signIn(page, key);
+    const asked = page.waitForEvent("dialog").then(async (dialog) => {
+      await dialog.dismiss();
+      return dialog.message();
+    });
+    await button(page, /Run now.*API guards/).click();
+    expect(await asked).toContain("production: http://127.0.0.1");
+    await link(page, "Audit log").click();
+    await textOf(main(page)).toContain("Made a key");
+    expect(posts).toEqual([]);
+  });
+
+  test("the trends chart each measure, and give the same figures as a table", async () => {
+    const page = await open(url);
+    await signIn(page, key);
+    await link(page, /^Trends$/).click();
+    await page.getByLabel("Kind").selectOption("agent");
+    await textOf(page.locator(".chart").first()).toMatch(/Pass rate\s+50%/);
+    const heights = page.locator(".chart").first().locator("circle");
+    expect(await heights.evaluateAll((all) => all.map((one) => one.getAttribute("cy")))).toEqual([
+      "0%",
+      "50%",
+    ]);
+    await unfoldAll(page);
+    await textOf(page.locator("details")).toMatch(/50%\s+1\s+100%.*100%\s+0\s+100%/s);
+  });
+
   test("two runs are picked and compared, by keyboard", async () => {
     const page = await open(url);
     await signIn(page, key);
@@ -150,12 +181,19 @@ describe("with markup in every string", () => {
 });
 
 test("a run is started, watched to its end, and another is cancelled, by keyboard", async () => {
-  const cwd = agentProject({ name: "shop" }, { hold: "" });
+  const adapter = `import { existsSync } from "node:fs";
+    const held = () => existsSync(new URL("hold", import.meta.url));
+    export async function run({ prompt, tools, signal }) {
+      while (prompt === "Wait." && held() && !signal.aborted) await new Promise((go) => setTimeout(go, 50));
+      return String(await tools[0].call({}));
+    }`;
+  const slow = { ...orderCase("slow"), prompt: "Wait." };
+  const cwd = agentProject({}, { hold: "", "adapter.mjs": adapter, "cases/slow.yaml": slow });
   const { key } = await createKey(cwd);
   const page = await open((await serve(cwd)).url);
   await signIn(page, key);
   await press(page, button(page, "Run now"));
-  await textOf(main(page)).toMatch(/Running.*0 of 1/s);
+  await textOf(main(page)).toMatch(/Running.*[01] of 2/s);
   await expectSound(page);
   rmSync(join(cwd, "hold"));
   await textOf(main(page)).toMatch(/Agent\s+Passed.*get_orders/s);
