@@ -3,7 +3,7 @@ import { MustdenyError, messageOf } from "../../core/errors.ts";
 import type { PlanContext } from "../../project/kind.ts";
 import { secretReference } from "../../project/values.ts";
 import type { Operation, SecurityScheme } from "../openapi/model.ts";
-import { type Attachment, BASIC, carrierOf, carry } from "./carrier.ts";
+import { type Attachment, BASIC, type Carrier, carrierOf, carry } from "./carrier.ts";
 import type { AuthConfig, BasicSource, TlsConfig, TokenSource } from "./config.ts";
 import { curlArguments } from "./curl.ts";
 import type { Grant, Issuing } from "./grant.ts";
@@ -50,8 +50,13 @@ export function createSignIn(options: SignInOptions): SignIn {
   const { config, schemes, context } = options;
   const { project, secrets } = context;
   const sourceOf = (account: string, name: string) => config.accounts[account]?.tokens[name];
-  const carrierFor = (source: TokenSource | undefined, on?: Secured) =>
-    isStored(source) && typeof source !== "string" ? BASIC : carrierOf(config.auth, schemes, on);
+  const carriers = new Map<Secured | undefined, Carrier>();
+  function carrierFor(source: TokenSource | undefined, on?: Secured): Carrier {
+    if (isStored(source) && typeof source !== "string") return BASIC;
+    const carrier = carriers.get(on) ?? carrierOf(config.auth, schemes, on);
+    carriers.set(on, carrier);
+    return carrier;
+  }
   const placeOf = (...path: string[]) => ({
     key: path.join("."),
     locate: () => project.locate(["guards", ...path]),

@@ -50,7 +50,7 @@ async function judge(session: Session, recipe: Recipe, bad: BadCredentials): Pro
     evidence: {
       status: by.answer.status || undefined,
       bytes: by.answer.bytes,
-      reproduce: session.client.reproduce(by.call),
+      reproduce: verdict === "pass" ? undefined : session.client.reproduce(by.call),
       exchanges: exchanges(),
     },
   });

@@ -125,9 +125,9 @@ test("an encrypted client key needs its passphrase", async () => {
   const api = await target(undefined, { tls: { cert, key, requestCert: true, ca: cert } });
   const tls = { ca: "cert.pem", cert: "cert.pem", key: "file:key.pem", passphrase: "file:pass" };
   const files = { "cert.pem": cert, "key.pem": createPrivateKey(key).export(locked) };
-  const probe = (pass) => api.probe("no_token", { tls }, { ...files, pass });
+  const probe = (pass) => api.probe("headers", { tls }, { ...files, pass });
   const found = await probe("open sesame");
-  expect(verdicts(found)).toEqual(["pass"]);
+  expect(found.results[0].evidence.status).toBe(200);
   expect(found.results[0].evidence.reproduce).toContain(
     '--cacert cert.pem --cert cert.pem --key key.pem --pass "$(cat pass)"',
   );
