@@ -139,7 +139,7 @@ export default async function measure(): Promise<Measurement[]> {
   };
   try {
     for (const [name, text] of Object.entries(files)) writeFileSync(join(root, name), text);
-    // First, since loading our own copy of cedar-wasm makes V8 slower to optimise any wasm.
+    // First: V8 would share our own copy of cedar-wasm with them, and that is never optimised.
     const peers = await measurePeers(root);
     const rules = parsePolicy([{ scope: "org", file: "org.cedar", text: cedar }]);
     const store = readEntities(join(root, "entities.json"));

@@ -9,7 +9,7 @@ import type { Uid } from "./values.ts";
 /** The rules that may still match a request, going by one of its parts. */
 type Sieve = (env: Environment) => Mask;
 
-const MAX_CACHE_SIZE = 500_000;
+const MAX_CACHE_SIZE = 250_000;
 const FEW_ENTITIES = 1000;
 
 /** Decides one third of every rule's head, once for each entity. */
@@ -32,26 +32,32 @@ function headSieve(heads: Constraint[], pick: (env: Environment) => Uid, words: 
   // Asking by the object reads no text. It serves callers that keep one for each entity.
   const cache = new Map<Uid | string, Mask>();
   const distinct = new Map<string, Mask>();
+  const remember = (key: string, fresh: Mask) => {
+    const mask = distinct.get(fresh.join()) ?? fresh;
+    distinct.set(fresh.join(), mask);
+    cache.set(key, mask);
+    return mask;
+  };
   return (env) => {
     const uid = pick(env);
-    if (changesHierarchy(env.request)) return compute(uid, lineageOf(uid.text, env));
     if (cachedFor !== env.entities || cache.size + distinct.size * words > MAX_CACHE_SIZE) {
       cachedFor = env.entities;
       cache.clear();
       distinct.clear();
+    }
+    if (changesHierarchy(env.request)) {
+      const lineage = [...lineageOf(uid.text, env)];
+      const named = lineage.filter((text) => byEntity.has(text));
+      // No entity's text holds a line break.
+      const key = `${byEntity.has(uid.text) ? uid.text : uid.type}\n${named.join("\n")}`;
+      return cache.get(key) ?? remember(key, compute(uid, named));
     }
     const cached = cache.get(uid);
     if (cached) return cached;
     // Entities that nothing names differ only by type, however many a log holds.
     const stored = env.entities.get(uid.text);
     const key = stored || byEntity.has(uid.text) ? uid.text : uid.type;
-    let mask = cache.get(key);
-    if (!mask) {
-      const fresh = compute(uid, lineageOf(uid.text, env));
-      mask = distinct.get(fresh.join()) ?? fresh;
-      distinct.set(fresh.join(), mask);
-      cache.set(key, mask);
-    }
+    const mask = cache.get(key) ?? remember(key, compute(uid, lineageOf(uid.text, env)));
     if (stored?.uid === uid || cache.size < FEW_ENTITIES) cache.set(uid, mask);
     return mask;
   };

@@ -3,7 +3,7 @@ import { placeOf } from "./wasm.ts";
 
 /**
  * cedar-wasm recurses once for each level of an expression, and dies when its stack runs out.
- * The weights follow the stack that each construct takes, with about half to spare.
+ * The weights follow the stack that each construct takes.
  */
 const MAX_DEPTH = 200;
 const WEIGHT = { logic: 1, operator: 2, bracket: 4 };

@@ -39,7 +39,9 @@ export class PartialRecord extends Map<string, Value> {
   readonly lacks: (name: string) => boolean;
 
   constructor(known: Iterable<[string, Value]>, lacks: (name: string) => boolean) {
-    super(known);
+    // Passing them to `super` takes several times as long.
+    super();
+    for (const [name, value] of known) this.set(name, value);
     this.lacks = lacks;
   }
 }

@@ -17,8 +17,10 @@ let instance: Wasm | undefined;
 function load(): Wasm {
   // Without this, Node 20 dies uncatchably once a loop of calls gets hot.
   setFlagsFromString("--no-turbo-inline-js-wasm-calls");
-  // Most runs make a few hundred calls, for which optimising the wasm costs more than it saves.
-  setFlagsFromString("--wasm-tiering-budget=100000000");
+  // Optimised, the wasm takes twice the stack, so a rule that it decides now could kill it later.
+  // Its few hundred calls a run would not repay the optimising either.
+  setFlagsFromString("--no-wasm-tier-up");
+  setFlagsFromString("--no-wasm-dynamic-tiering");
   const require = createRequire(import.meta.url);
   const filename = require.resolve("@cedar-policy/cedar-wasm/nodejs");
   const scope = {
@@ -29,6 +31,8 @@ function load(): Wasm {
   };
   const glue = compileFunction(readFileSync(filename, "utf8"), Object.keys(scope), { filename });
   glue(...Object.values(scope));
+  // A module keeps the tiering that it was compiled with. Others get the default back.
+  setFlagsFromString("--wasm-dynamic-tiering");
   return scope.exports as Wasm;
 }
 
