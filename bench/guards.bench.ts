@@ -46,7 +46,7 @@ const SERVER = `
     const [, team, scope] = /^Bearer (red|blue)-(full|none)-token$/.exec(headers.authorization) ?? [];
     const status = !team ? 401 : scope === "none" ? 403 : url.split("/")[2] === team ? 200 : 404;
     response.writeHead(status, { "content-type": "application/json", "x-content-type-options": "nosniff" });
-    response.end(JSON.stringify(status === 200 ? { id: team, contact: team + "@example.com" } : { error: status }));
+    response.end(JSON.stringify(status === 200 ? { id: team, contact: team + "@example.com" } : { error: "Refused." }));
   }).listen(0, "127.0.0.1", () => console.log(server.address().port));`;
 
 const TOKENS = { A_FULL: "red-full-token", A_NONE: "red-none-token", B_FULL: "blue-full-token" };

@@ -135,6 +135,17 @@ describe("reads", () => {
     });
   });
 
+  it("stops asking an operation that hangs, and still judges the others", async () => {
+    const tracker = await startTracker({
+      open: [`GET ${TASK}`],
+      tamper: ({ target }) => (target === `GET ${PROJECT}` ? [] : undefined),
+    });
+    const found = findings(await tracker.probe(tracker.project({ timeout: "1s" })));
+    expect(found).toContain(`read GET ${TASK}: confirmed`);
+    expect(found).toContain(`read GET ${PROJECT}: inconclusive`);
+    expect(tracker.requests.filter(({ target }) => target === `GET ${PROJECT}`)).toHaveLength(3);
+  });
+
   it("waits out a 429", async () => {
     let refusals = 2;
     const tracker = await crossing(`GET ${PROJECT}`, (_, usual, response) =>

@@ -17,3 +17,7 @@ export function exchange(what: string, { status, bytes, earlier }: Omit<Answer, 
   if (earlier) return { what: `${what}, when the fixture was made`, bytes };
   return { what, status: status || undefined, bytes };
 }
+
+export function noAnswer(problem?: string): Answer {
+  return { status: 0, headers: {}, text: "", bytes: 0, problem };
+}

@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { stringify } from "node:querystring";
 import type { Dispatcher } from "undici";
 import { messageOf } from "../../core/errors.ts";
 import { count } from "../../core/words.ts";
@@ -8,6 +9,7 @@ import type { Operation } from "../openapi/model.ts";
 import type { Ceilings } from "../production/rules.ts";
 import { isWrite } from "../requests/methods.ts";
 import { isRendered } from "../requests/render.ts";
+import { noAnswer } from "./answer.ts";
 import { Stopped, Unsendable } from "./halts.ts";
 import { type Pacer, semaphore } from "./pacer.ts";
 import { waitFor } from "./retry-after.ts";
@@ -16,6 +18,8 @@ import type { Answer, Call, Client } from "./types.ts";
 import { curl, spell } from "./wire.ts";
 
 const TIMEOUT_MS = 10_000;
+/** An operation that hangs is left alone, or every read-back would wait on it. */
+const MAX_TIME_OUTS = 3;
 /** A write in flight at a stop gets this long to land, so that its undoing comes after it. */
 const WRITE_GRACE_MS = 2_000;
 const USUAL_HEADERS = {
@@ -46,7 +50,9 @@ export function isValid({ credential }: Call): boolean {
   );
 }
 
-export function createClient(options: ClientOptions): Client & { sent(): number } {
+export function createClient(
+  options: ClientOptions,
+): Client & { sent(): number; reached(): boolean } {
   const { url, signIn, pacer, ceilings, reserve, timeoutMs = TIMEOUT_MS } = options;
   const { origin, pathname } = new URL(url);
   const base = pathname.replace(/\/$/, "");
@@ -56,7 +62,9 @@ export function createClient(options: ClientOptions): Client & { sent(): number 
   const listeners: Parameters<Client["onAnswer"]>[0][] = [];
   const flights = new Map<Flight, Call>();
   const neverYields = new Set<Operation>();
+  const timeOuts = new Map<Operation, number>();
   let sent = 0;
+  let reached = false;
   setMaxListeners(0, signal);
 
   function stop(reason: string): void {
@@ -105,13 +113,11 @@ export function createClient(options: ClientOptions): Client & { sent(): number 
     try {
       // Signing in may itself need a permit, so it comes before this request takes one.
       const attached = await attachment(call).catch(messageOf);
-      if (typeof attached === "string") {
-        const problem = `no request: ${attached}`;
-        return { token: "", answer: { status: 0, headers: {}, text: "", bytes: 0, problem } };
-      }
+      if (typeof attached === "string")
+        return { token: "", answer: noAnswer(`no request: ${attached}`) };
       done = await pacer.admit(call.restoring ? undefined : signal);
       spend(call);
-      const query = new URLSearchParams(attached.query).toString();
+      const query = stringify(attached.query);
       const all: Record<string, string> = { ...USUAL_HEADERS, ...headers, ...attached.headers };
       if (headers.cookie && attached.headers.cookie) all.cookie += `; ${headers.cookie}`;
       const target = base + path + (query && (path.includes("?") ? "&" : "?") + query);
@@ -120,6 +126,9 @@ export function createClient(options: ClientOptions): Client & { sent(): number 
       flights.set(flight, call);
       const answer = await flight.answer;
       flights.delete(flight);
+      reached ||= answer.status > 0;
+      if (answer.timedOut) timeOuts.set(call.operation, (timeOuts.get(call.operation) ?? 0) + 1);
+      else timeOuts.delete(call.operation);
       const cut = signal.aborted && answer.problem && !call.restoring;
       if (cut && !isWrite(call.operation)) throw new Stopped();
       if (!cut) for (const listener of listeners) listener(call, answer);
@@ -133,6 +142,10 @@ export function createClient(options: ClientOptions): Client & { sent(): number 
   async function send(call: Call): Promise<Answer> {
     confine(call);
     const { credential, operation } = call;
+    const mustTry = call.restoring && isWrite(operation);
+    if ((timeOuts.get(operation) ?? 0) >= MAX_TIME_OUTS && !mustTry) {
+      return noAnswer(`no answer ${MAX_TIME_OUTS} times in a row, so it was not asked again`);
+    }
     let renewed = !isValid(call);
     for (let tries = 1; ; tries += 1) {
       const { answer, token } = await sendOnce(call);
@@ -160,6 +173,7 @@ export function createClient(options: ClientOptions): Client & { sent(): number 
     stop,
     signal,
     sent: () => sent,
+    reached: () => reached,
     remaining: () => Math.max(0, ceilings.requests - reserve - sent),
     reproduce: (call) => curl(call, url, signIn),
     onAnswer: (listener) => listeners.push(listener),

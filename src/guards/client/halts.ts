@@ -12,3 +12,9 @@ export class Unsendable extends Error {
     this.missing = missing;
   }
 }
+
+/** For a step that has nothing to do where its request cannot be built. */
+export function unlessUnsendable(error: unknown): undefined {
+  if (error instanceof Unsendable) return undefined;
+  throw error;
+}

@@ -1,6 +1,7 @@
 import type { Dispatcher } from "undici";
 import { messageOf } from "../../core/errors.ts";
 import { formatBytes } from "../../core/words.ts";
+import { noAnswer } from "./answer.ts";
 import type { Answer } from "./types.ts";
 
 const MAX_ANSWER_BYTES = 8 * 1024 * 1024;
@@ -26,7 +27,7 @@ export function dispatch(
   request: Dispatcher.DispatchOptions,
   timeoutMs: number,
 ): Flight {
-  const answer: Answer = { status: 0, headers: {}, text: "", bytes: 0 };
+  const answer = noAnswer();
   const chunks: Buffer[] = [];
   let controller: Dispatcher.DispatchController | undefined;
   let resolve: ((answer: Answer) => void) | undefined;
@@ -36,7 +37,10 @@ export function dispatch(
 
   function finish(problem?: string): void {
     clearTimeout(timer);
-    resolve?.({ ...answer, text: Buffer.concat(chunks).toString(), problem });
+    if (!resolve) return;
+    answer.text = (chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))?.toString() ?? "";
+    answer.problem = problem;
+    resolve(answer);
     resolve = undefined;
   }
   function abandon(problem: string): void {
@@ -44,6 +48,7 @@ export function dispatch(
     controller?.abort(new Error(problem));
   }
   const timer = setTimeout(() => {
+    answer.timedOut = true;
     abandon(`${answer.status ? "no end to the body" : "no answer"} within ${timeoutMs / 1000} s`);
   }, timeoutMs);
 
@@ -55,7 +60,8 @@ export function dispatch(
     onResponseStart(_, status, headers) {
       if (status < 200) return;
       answer.status = status;
-      for (const [name, value = ""] of Object.entries(headers)) {
+      for (const name in headers) {
+        const value = headers[name] ?? "";
         answer.headers[name] = typeof value === "string" ? value : value.join(", ");
       }
     },

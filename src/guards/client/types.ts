@@ -36,6 +36,7 @@ export interface Answer {
   bytes: number;
   /** Why there is no answer, or only part of one: "no answer within 10 s". */
   problem?: string;
+  timedOut?: boolean;
   /** Not sent now: a create that cannot be undone is vouched for by the fixture that it made. */
   earlier?: boolean;
 }

@@ -25,7 +25,7 @@ function lateness(target: string): number {
 export async function execute(session: OpenSession, tasks: Scheduled[]): Promise<Executed> {
   const { api, client, context, rules } = session;
   const operations = new Map(api.operations.map((operation) => [operation.target, operation]));
-  const told = new Map<Scheduled, (Told & { time: string })[]>();
+  const told = new Map<Scheduled, { outcomes: Told[]; time: string }>();
 
   async function outcomeOf(task: Scheduled): Promise<Told | Told[]> {
     try {
@@ -45,11 +45,7 @@ export async function execute(session: OpenSession, tasks: Scheduled[]): Promise
   async function runGroup([target, group]: [string, Scheduled[]]): Promise<void> {
     for (const task of group) {
       const outcomes = [await outcomeOf(task)].flat();
-      const time = new Date().toISOString();
-      told.set(
-        task,
-        outcomes.map((outcome) => ({ ...outcome, time })),
-      );
+      told.set(task, { outcomes, time: new Date().toISOString() });
       context.progress({ phase: "probing", done: told.size, total: tasks.length });
     }
     const operation = operations.get(target);
@@ -80,16 +76,18 @@ export async function execute(session: OpenSession, tasks: Scheduled[]): Promise
   const executed: Executed = { results: [], gaps: [] };
   for (const task of tasks) {
     const probe = task.probe.name;
-    const reasons = new Set<string>();
-    for (const { target = task.target, time, ...outcome } of told.get(task) ?? []) {
+    const { outcomes = [], time = "" } = told.get(task) ?? {};
+    const gaps = new Map<string, Gap>();
+    for (const outcome of outcomes) {
+      const target = outcome.target ?? task.target;
       if ("reason" in outcome) {
-        if (!reasons.has(target + outcome.reason))
-          executed.gaps.push({ target, probe, ...outcome });
-        reasons.add(target + outcome.reason);
+        const { reason, hint } = outcome;
+        gaps.set(target + reason, { target, probe, reason, hint });
         continue;
       }
-      const { verdict, expected, actual, evidence } = outcome;
-      const operation = operations.get(target);
+      const { verdict, expected, actual } = outcome;
+      // Finding a line indexes the whole document, which a clean run never needs.
+      const operation = verdict === "pass" ? undefined : operations.get(target);
       executed.results.push({
         id: resultId(probe, target),
         probe,
@@ -98,14 +96,10 @@ export async function execute(session: OpenSession, tasks: Scheduled[]): Promise
         class: outcome.class ?? (verdict === "fail" ? "guard_open" : undefined),
         expected,
         actual,
-        // Finding a line indexes the whole document, which a clean run never needs.
-        evidence: {
-          location: operation && verdict !== "pass" ? api.locate(operation) : undefined,
-          time,
-          ...evidence,
-        },
+        evidence: { location: operation && api.locate(operation), time, ...outcome.evidence },
       });
     }
+    executed.gaps.push(...gaps.values());
   }
   return executed;
 }

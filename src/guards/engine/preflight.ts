@@ -29,6 +29,14 @@ function deadToken(session: OpenSession, account: AccountName, token: string, ho
   );
 }
 
+function unreachable(session: OpenSession, why = "no answer"): never {
+  return refuse(
+    session,
+    ["url"],
+    `Cannot reach ${session.url}: ${why.replace("no answer: ", "")}.`,
+  );
+}
+
 function oneAccount(session: OpenSession, how: string): never {
   return refuse(
     session,
@@ -53,22 +61,25 @@ export async function checkSecrets(session: OpenSession): Promise<void> {
   throwAll(problems);
 }
 
+/** Whether every account must be able to make this read: it is of itself, or of its objects. */
+function isOwn({ resources, shelf }: OpenSession, { operation }: Recipe): boolean {
+  const reads = resources
+    .map((each) => shelf.place(each, "a").blueprint)
+    .flatMap(({ read, lists }) => [read, lists[0]]);
+  return WHO_AM_I.test(operation.path) || reads.some((read) => read?.operation === operation);
+}
+
 /** The reads that can be sent before any fixture exists, those likeliest to need a token first. */
 function firstReads(session: OpenSession): Recipe[] {
   const limited = (session.config.rateLimits ?? []).map(({ operation }) => operation);
-  const own = new Set(
-    session.resources.flatMap((resource) => {
-      const { read, lists } = session.shelf.place(resource, "a").blueprint;
-      return [read, lists[0]].map((recipe) => recipe?.operation);
-    }),
-  );
-  const rank = ({ operation }: Recipe) => {
+  const rank = (recipe: Recipe) => {
+    const { operation } = recipe;
     const open =
       operation.security?.some((each) => Object.keys(each).length === 0) ||
       operation.security?.length === 0;
     if (open || limited.includes(operation.target)) return 4;
-    if (WHO_AM_I.test(operation.path)) return operation.path.includes("{") ? 2 : 0;
-    return own.has(operation) ? 1 : operation.security ? 2 : 3;
+    if (isOwn(session, recipe)) return WHO_AM_I.test(operation.path) ? 0 : 1;
+    return operation.security ? 2 : 3;
   };
   return session.api.operations
     .filter(({ method }) => method === "GET")
@@ -97,7 +108,7 @@ async function tryReads(
         answer,
         how: `${recipe.operation.target} gave ${describeAnswer(answer)}`,
       });
-      if (succeeded(answer)) break;
+      if (succeeded(answer) || tried.filter((each) => each.answer.timedOut).length > 1) break;
     } catch (error) {
       if (!(error instanceof Unsendable)) throw error;
     }
@@ -141,6 +152,7 @@ export async function checkAccess(session: OpenSession): Promise<boolean> {
   if (a?.token === b?.token) oneAccount(session, "their full tokens are equal");
   const reads = firstReads(session);
   const selves: unknown[] = [];
+  const makes = session.resources.some(({ fixture }) => fixture);
   for (const account of ACCOUNTS) {
     const { tried, worked, refused } = await tryReads(session, reads, account, {
       account,
@@ -148,13 +160,16 @@ export async function checkAccess(session: OpenSession): Promise<boolean> {
     });
     const all = (status: number) =>
       tried.length > 0 && tried.every(({ answer }) => answer.status === status);
-    if (all(0))
-      refuse(session, ["url"], `Cannot reach ${session.url}: ${tried[0]?.answer.problem}.`);
+    // One route that hangs or is closed to all says little, where making a fixture will say more.
+    const hangs = tried.some(({ answer }) => answer.timedOut);
+    if (all(0) && hangs && makes) return false;
+    if (all(0)) unreachable(session, tried[0]?.answer.problem);
     const dead = refused ?? (all(403) ? tried[0] : undefined);
-    if (dead) deadToken(session, account, "full", dead.how);
+    if (dead && (!makes || isOwn(session, dead.recipe)))
+      deadToken(session, account, "full", dead.how);
     if (!worked) continue;
     const { path } = worked.recipe.operation;
-    if (WHO_AM_I.test(path) && !path.includes("{")) selves.push(parseJson(worked.answer.text));
+    if (WHO_AM_I.test(path)) selves.push(parseJson(worked.answer.text));
     for (const token of ["read", "none"] as const) {
       if (!session.config.accounts?.[account].tokens[token]) continue;
       await checkNarrowToken(session, reads.slice(reads.indexOf(worked.recipe)), account, token);
@@ -167,11 +182,6 @@ export async function checkAccess(session: OpenSession): Promise<boolean> {
 
 /** Finds or makes the fixtures. A 401 there is a token that does not work. */
 export async function prepareFixtures(session: OpenSession): Promise<void> {
-  let answered = false;
-  session.client.onAnswer((_, { status }) => {
-    answered ||= status > 0;
-  });
-  const first = session.client.sent() === 0;
   await session.fixtures.prepare(
     session.context.progress,
     ({ account, resource, problem }, status) => {
@@ -182,8 +192,8 @@ export async function prepareFixtures(session: OpenSession): Promise<void> {
           "full",
           `${resource.fixture?.create ?? `GET ${resource.slot?.path}`} gave 401`,
         );
-      if (status === 0 && first && !answered)
-        refuse(session, ["url"], `Cannot reach ${session.url}: ${problem}.`);
+      if (status === 0 && !session.client.reached() && !session.client.signal.aborted)
+        unreachable(session, problem);
     },
   );
 }

@@ -75,7 +75,7 @@ export function worstOf(
     accounts: { caller: "a", owner: "b" } as const,
     exposure,
     notes: notes.length > 0 ? [...new Set(notes)] : undefined,
-    reproduce: session.client.reproduce(call),
+    reproduce: verdict === "pass" ? undefined : session.client.reproduce(call),
     exchanges: tries.flatMap(({ exchanges }) => exchanges),
   };
   return [{ verdict, expected, actual, evidence }];

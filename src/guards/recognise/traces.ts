@@ -83,24 +83,39 @@ function ownedTest(fixtures: Fixtures, resource: Resource, sent: string[]) {
     values.filter(({ key }) => !/status|state|type/i.test(key)).map(({ value }) => value),
   );
   const besideId = ({ value, around }: Leaf) =>
-    plain.has(value) && Object.values(around?.record ?? {}).some((each) => String(each) === id);
+    plain.has(value) &&
+    Object.values(around?.record ?? {}).some(
+      (each) => typeof each !== "object" && String(each) === id,
+    );
   return [(leaf: Leaf) => strong.has(leaf.value) || (!asked && besideId(leaf))];
+}
+
+/** Every value of B's that is known: only one of these is worth a closer look. */
+function valuesOfB(fixtures: Fixtures, theirs: Leaf[]): Set<unknown> {
+  const values = new Set(theirs.map(({ value }) => value));
+  for (const resource of fixtures.resources) {
+    for (const { text } of Object.values(fixtures.get(resource, "b")?.ids ?? {})) values.add(text);
+    if (resource.owned)
+      for (const { value } of leavesOf(fixtures.firstView(resource, "b"))) values.add(value);
+  }
+  return values;
 }
 
 /** Knows B's data by markers, distinctive ids and learned values, but by nothing that `call` sent. */
 export function recogniser(fixtures: Fixtures, call: Call, parallel?: Parallel): Recogniser {
   const values = partsOf(call.values).map((value) => String(value).toLowerCase());
   const sent = values.join("\n");
-
   const stems = fixtures.resources.flatMap((resource) => {
     const instance = resource.fixture && fixtures.get(resource, "b");
     return instance && !sent.includes(stemOf(instance)) ? [stemOf(instance)] : [];
   });
+  const theirs = parallel ? piecesOf(parallel.theirs.text) : [];
+  const candidates = valuesOfB(fixtures, theirs);
   let tests: ((leaf: Leaf) => boolean)[] | undefined;
 
   function prepare() {
     const learned = parallel
-      ? learn(piecesOf(parallel.theirs.text), piecesOf(parallel.ours.text), idSwapper(fixtures))
+      ? learn(theirs, piecesOf(parallel.ours.text), idSwapper(fixtures))
       : [];
     const telling = new Set(
       learned.filter((leaf) => parallel?.unmarked || isStrong(leaf)).map(({ value }) => value),
@@ -116,9 +131,10 @@ export function recogniser(fixtures: Fixtures, call: Call, parallel?: Parallel):
     const text = answer.text.toLowerCase();
     if (stems.some((stem) => text.includes(stem))) return true;
     return piecesOf(answer.text, data).some((leaf) => {
-      if (typeof leaf.value !== "string" || sent.includes(leaf.value.toLowerCase())) return false;
+      const { value } = leaf;
+      if (typeof value !== "string" || !candidates.has(value)) return false;
       tests ??= prepare();
-      return tests.some((test) => test(leaf));
+      return !sent.includes(value.toLowerCase()) && tests.some((test) => test(leaf));
     });
   };
 }

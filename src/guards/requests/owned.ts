@@ -22,7 +22,14 @@ function bestMatch({ api, routes, config }: Ground, written: string) {
     .filter((prefix) => written.startsWith(prefix))
     .map((prefix) => written.slice(prefix.length).replace(/^\/?/, "/"));
   const literalLength = (template: string) => shapeOf(template).replaceAll("{}", "").length;
-  const templates = [...api.operations, ...routes.all()].map(({ path }) => path);
+  const starts = (template: string) =>
+    paths.some((path) => path.startsWith(template.slice(0, template.indexOf("{"))));
+  const depths = new Set(paths.map((path) => path.replace(/\/$/, "").split("/").length));
+  const templates = [...api.operations, ...routes.all()]
+    .map(({ path }) => path)
+    .filter(
+      (template) => starts(template) && depths.has(template.replace(/\/$/, "").split("/").length),
+    );
   return templates
     .flatMap((template) =>
       paths.map((path) => ({ template, values: matchPath(template, path) ?? [] })),

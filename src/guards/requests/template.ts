@@ -47,8 +47,9 @@ export function isPlain(value: unknown): value is Record<string, unknown> {
 export function mapLeaves(template: unknown, replace: (leaf: unknown) => unknown): unknown {
   if (Array.isArray(template)) return template.map((item) => mapLeaves(item, replace));
   if (!isPlain(template)) return replace(template);
-  const entries = Object.entries(template);
-  return Object.fromEntries(entries.map(([key, value]) => [key, mapLeaves(value, replace)]));
+  const copy = { ...template };
+  for (const key in copy) copy[key] = mapLeaves(copy[key], replace);
+  return copy;
 }
 
 export function partsOf(template: unknown): unknown[] {

@@ -1,0 +1,111 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { load } from "js-yaml";
+import { describe, expect, it } from "vitest";
+import { plan } from "../../src/runner/plan.ts";
+import { cli } from "../support/cli.ts";
+import { folder, hasSharedData, SHARED_DATA } from "../support/folders.ts";
+import { startTracker } from "./support/tracker.ts";
+
+const post = (properties) => ({
+  post: {
+    requestBody: {
+      content: {
+        "application/json": { schema: { properties, required: Object.keys(properties) } },
+      },
+    },
+  },
+});
+const text = { type: "string" };
+const documentOf = (paths) => ({ openapi: "3.1.0", info: { title: "T", version: "1" }, paths });
+
+describe("init", () => {
+  it("writes a config that finds a leak once it has a URL and tokens", async () => {
+    const tracker = await startTracker({ open: ["GET /projects/{id}/tasks/{taskId}"] });
+    const cwd = folder({ "openapi.json": tracker.document });
+    expect((await cli(["init", "--spec", "openapi.json"], { cwd })).code).toBe(0);
+    const env = { A_FULL: "token-a-full", B_FULL: "token-b-full" };
+    const { code, stdout } = await cli(
+      ["guards", "run", "--url", tracker.section.url, "--only", "cross*"],
+      { cwd, env },
+    );
+    expect(code).toBe(1);
+    expect(stdout).toContain("GET /projects/{id}/tasks/{taskId}");
+  });
+
+  it("puts parents first, fills required fields, and proposes no address and no host", async () => {
+    const paths = {
+      "/notes": post({ body: text, board_id: { type: "integer", example: 7 } }),
+      "/notes/{id}": { get: {} },
+      "/boards": post({ name: text, kind: { enum: ["plain", "fancy"] } }),
+      "/boards/{id}": { get: {} },
+      "/contacts": post({ email: { ...text, example: "someone@example.com" } }),
+      "/contacts/{id}": { get: {} },
+    };
+    const cwd = folder({
+      "openapi.json": { ...documentOf(paths), servers: [{ url: "https://api.example.com/v2" }] },
+    });
+    await cli(["init"], { cwd });
+    const written = readFileSync(join(cwd, "mustdeny.yaml"), "utf8");
+    expect(load(written).guards.fixtures).toEqual([
+      { create: "POST /boards", body: { name: "{marker}", kind: "plain" } },
+      { create: "POST /notes", body: { body: "{marker}", board_id: "{board}" } },
+    ]);
+    expect(written).toContain("# - create: POST /contacts");
+    expect(written).not.toContain("example.com");
+
+    writeFileSync(join(cwd, "mustdeny.yaml"), "# Mine");
+    expect((await cli(["init"], { cwd })).code).toBe(2);
+    expect(readFileSync(join(cwd, "mustdeny.yaml"), "utf8")).toBe("# Mine");
+  });
+});
+
+describe("plan", () => {
+  async function planned(paths, fixtures) {
+    const cwd = folder({
+      "openapi.json": documentOf(paths),
+      "mustdeny.yaml": { guards: { spec: "openapi.json", fixtures } },
+    });
+    const { probes } = await plan({ kind: "guards", config: join(cwd, "mustdeny.yaml") });
+    return probes
+      .filter(({ probe }) => /cross_account_(read|write)/.test(probe))
+      .map(({ target }) => target);
+  }
+
+  it("binds a fixture by its path, and lends its id to no other collection", async () => {
+    const item = { get: {}, delete: {} };
+    const paths = {
+      "/orgs": post({ name: text }),
+      "/orgs/{org}": { get: {} },
+      "/orgs/{id}/teams": post({ name: text }),
+      "/teams/{id}": item,
+      "/reports/{teamId}": item,
+      "/invoices/{id}": item,
+      "/admin/teams/{id}": item,
+    };
+    expect(
+      await planned(paths, [{ create: "POST /orgs/{id}/teams" }, { create: "POST /orgs" }]),
+    ).toEqual([
+      "GET /orgs/{org}",
+      "GET /teams/{id}",
+      "GET /reports/{teamId}",
+      "POST /orgs/{id}/teams",
+      "DELETE /teams/{id}",
+    ]);
+  });
+
+  it.skipIf(!hasSharedData).each([
+    ["discord.json", 242],
+    ["asana.yaml", 247],
+  ])("accounts for every operation of %s, from --spec alone", async (name, total) => {
+    const { probes, coverage } = (
+      await cli(["guards", "plan", "--json", "--spec", join(SHARED_DATA, "openapi", name)], {
+        cwd: folder(),
+      })
+    ).json();
+    const targets = [...probes, ...coverage.gaps]
+      .map(({ target }) => target)
+      .filter((target) => /^[A-Z]+ \//.test(target));
+    expect([coverage.total, new Set(targets).size]).toEqual([total, total]);
+  });
+});
