@@ -87,7 +87,10 @@ function checkConformance(list: Entity[], source: Source, schema: Schema): void 
     const batch = list.slice(start, start + BATCH);
     if (!problem(batch)) continue;
     for (const [offset, entity] of batch.entries()) {
-      const reason = problem([entity])?.replace(/^.*?conform to the schema: /, "");
+      const reason = problem([entity])?.replace(
+        /^.*?(conform to the schema|deserialization): /,
+        "",
+      );
       if (reason) refuse(source, [start + offset], `does not fit the schema: ${reason}`);
     }
   }

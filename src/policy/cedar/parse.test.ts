@@ -45,6 +45,10 @@ describe("a syntax error", () => {
     );
   });
 
+  test("names a curly quote", () => {
+    expect(complaint(() => rulesOf(when("context.a == “b”")))).toMatch(/:1:58 .*\n {2}U\+201C can/);
+  });
+
   test("in each policy is reported at once", () => {
     const told = complaint(() => rulesOf(`${when("context.x = 1")}\n${ANY}\npermit (principal);`));
     expect(told).toMatch(/org.cedar:1:45 .*\n {2}Try using '==' instead.\norg.cedar:3:/);

@@ -60,7 +60,18 @@ function sentence(text: string): string {
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}${/[.?]$/.test(text) ? "" : "."}`;
 }
 
-const PREAMBLE = /^(failed to parse \w+ from \w+|for policy `.*?`|error during .*?)[:,] /;
+const PREAMBLE =
+  /^(failed to parse \w+ from \w+|for policy `.*?`|error parsing schema|error during .*?)[:,] /;
+
+/** A curly quote or an invisible space, as a word processor leaves them. */
+function strayCharacter(text: string, index: number): string | undefined {
+  const code = text.codePointAt(index) ?? 32;
+  if (code >= 32 && code < 127) return undefined;
+  const name = `U+${code.toString(16).toUpperCase().padStart(4, "0")}`;
+  return /[\t\r\n]/.test(text.charAt(index))
+    ? undefined
+    : `${name} can stand only in a string or a comment`;
+}
 
 /** Cedar's errors about `text`, in the order of the text. Its offsets count UTF-8 bytes. */
 export function problemsIn(
@@ -74,7 +85,7 @@ export function problemsIn(
     .sort((a, b) => (a.at?.start ?? 0) - (b.at?.start ?? 0))
     .map(({ message, help, at }) => {
       const index = at && Buffer.from(text).toString("utf8", 0, at.start).length;
-      const hint = help ?? at?.label;
+      const hint = (index !== undefined && strayCharacter(text, index)) || (help ?? at?.label);
       return new MustdenyError("input", sentence(message.replace(PREAMBLE, "")), {
         location: index === undefined ? origin : placeOf(text, index, origin),
         hint: hint ? sentence(hint) : undefined,

@@ -5,6 +5,7 @@ import { type Line, Unreadable } from "./formats/format.ts";
 import type { ScannedLine, Scanner } from "./scanner.ts";
 
 const NOT_JSON = new Unreadable("not a valid JSON object");
+const BARE_RETURNS = new Unreadable("lines that end in a carriage return with no line feed");
 const NOT_UTF8 = new Unreadable("not valid UTF-8");
 const A_LIST = new Unreadable("a JSON list, where each line must be one event (try jq -c '.[]')");
 
@@ -61,7 +62,7 @@ function parseLine(text: string): Line | Unreadable {
   try {
     return JSON.parse(text);
   } catch {
-    return NOT_JSON;
+    return text.includes("}\r{") ? BARE_RETURNS : NOT_JSON;
   }
 }
 

@@ -129,6 +129,11 @@ describe("unreadable lines", () => {
     });
   });
 
+  test("bare carriage returns are named", async () => {
+    const log = jsonLines([event(), event()]).replaceAll("\n", "\r");
+    expect(Object.keys(reasons(await replayOf(log)))[0]).toMatch(/carriage return/);
+  });
+
   test("bytes that are not UTF-8 are never guessed at", async () => {
     const log = Buffer.from(jsonLines([event({ context: { env: "café" } }), event()]), "latin1");
     expect(reasons(await replayOf(log))).toEqual({ "not valid UTF-8": [1] });
