@@ -45,6 +45,8 @@ export interface Project {
   directory: string;
   environment: string | undefined;
   environments: string[];
+  /** Every `env:` and `file:` secret reference in the config, whatever its section. */
+  references: string[];
   has(section: SectionName): boolean;
   /**
    * A checked section. Each key that the environment gives replaces the base's key whole, so
@@ -59,6 +61,11 @@ export interface Project {
   resolve(path: string): string;
   /** The same config through another environment, or through none. */
   withEnvironment(name: string | undefined): Project;
+}
+
+function referencesIn(data: unknown): string[] {
+  if (typeof data === "string") return /^(env|file):\S+$/.test(data) ? [data] : [];
+  return typeof data === "object" && data ? Object.values(data).flatMap(referencesIn) : [];
 }
 
 export function loadProject({ config, env }: ProjectOptions = {}): Project {
@@ -96,6 +103,7 @@ export function loadProject({ config, env }: ProjectOptions = {}): Project {
       directory,
       environment,
       environments,
+      references: referencesIn(source.data),
       has,
       overrides,
       locate,

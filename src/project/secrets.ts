@@ -61,8 +61,11 @@ function mask(data: unknown, pattern: RegExp): unknown {
   );
 }
 
-/** `directory` is the config's folder: files are read, and commands run, from there. */
-export function createSecrets(directory: string): Secrets {
+/**
+ * `directory` is the config's folder: files are read, and commands run, from there. The values of
+ * `references` are scrubbed even if the run never resolves them, as an adapter or hook can read them.
+ */
+export function createSecrets(directory: string, references: string[] = []): Secrets {
   const known = new Set<string>();
   const masked = new Set<string>();
   const recent = new Map<string, Promise<string>>();
@@ -84,9 +87,8 @@ export function createSecrets(directory: string): Secrets {
     return output;
   }
 
-  async function read(reference: string): Promise<string> {
+  function readLocal(reference: string): string {
     const name = reference.slice(reference.indexOf(":") + 1).trim();
-    if (reference.startsWith("cmd:")) return runCommand(name);
     if (reference.startsWith("file:")) {
       try {
         return readText(resolve(directory, name));
@@ -105,11 +107,24 @@ export function createSecrets(directory: string): Secrets {
     for (const spelling of spellings(value)) masked.add(spelling);
   }
 
+  for (const reference of references) {
+    try {
+      const value = readLocal(reference).trim();
+      if (value.length >= DISTINCTIVE_LENGTH) remember(value);
+    } catch {
+      // Only the run that needs a secret requires it to be set.
+    }
+  }
+
   return {
     remember,
     async resolve(reference, place) {
       try {
-        const value = (await read(reference)).trim();
+        const value = (
+          reference.startsWith("cmd:")
+            ? await runCommand(reference.slice(4).trim())
+            : readLocal(reference)
+        ).trim();
         if (!value) throw new Error("is empty");
         remember(value);
         return value;
