@@ -105,6 +105,14 @@ export function bindSlot(
   );
   if (shorter) return byName(shorter, true);
 
+  // Another route to the same kind, such as /v2/projects/{id}, is known by what it answers.
+  const answer = kin.length > 0 ? answerAt(ground, slot) : undefined;
+  const twin = choose(
+    kin.filter((each) => answer && answer === answerAt(ground, each.slot)),
+    preferred,
+  );
+  if (twin) return byName(twin, false);
+
   const named = resourceNamed(last, resources, preferred);
   if (!named || (named.slot?.names.length ?? 1) !== slot.names.length) return undefined;
   const homonym = named.nouns.includes(slot.nouns.at(-1) ?? "") && !kin.includes(named);

@@ -1,6 +1,6 @@
 import type { Operation } from "../openapi/model.ts";
 import { isFreeText } from "./fill.ts";
-import { fold, isIdName } from "./names.ts";
+import { fold, isIdName, pointsSomewhere } from "./names.ts";
 import type { Resource } from "./resources.ts";
 import { choicesOf, type Flat, flatten } from "./schemas.ts";
 import { hasMarker, isPlain, keepMarker, MARKER, Ref } from "./template.ts";
@@ -42,7 +42,8 @@ export function updateBody(operation: Operation, resource: Resource, createBody:
   for (const [name, value] of Object.entries(created)) {
     if (!open && !(name in schema.properties)) continue;
     const needed = operation.method === "PUT" || schema.required.includes(name);
-    if (!isAddress(resource, name) && (needed || hasMarker(value))) body[name] = value;
+    const fixed = isAddress(resource, name) || pointsSomewhere(name);
+    if (!fixed && (needed || hasMarker(value))) body[name] = value;
     else if (needed) body[name] = keepMarker(value);
   }
   const lastId = `${(resource.slot?.names.length ?? 0) - 1}`;
