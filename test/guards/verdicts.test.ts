@@ -182,6 +182,22 @@ describe("writes", () => {
     },
   );
 
+  it("confirms an allowed action that answers 404 yet empties B's project, and undoes it", async () => {
+    const target = `POST ${PROJECT}/transfer`;
+    const tracker = await startTracker();
+    tracker.tamper = (request) => {
+      if (request.target !== target) return;
+      tracker.objects = tracker.objects.filter(
+        ({ parent }) => `${parent?.id}` !== request.params[0],
+      );
+    };
+    const result = await tracker.probe(tracker.project({ allowWrites: [target] }), {
+      only: [`cross*${target}`],
+    });
+    expect(findings(result)).toEqual([`write ${target}: confirmed`]);
+    expect(tracker.objects.filter(({ kind }) => kind === "task")).toHaveLength(2);
+  });
+
   it("calls a 200 that changes nothing status_only", async () => {
     const tracker = await crossing(`PATCH ${PROJECT}`, ({ body, params }) => [
       200,

@@ -5,7 +5,7 @@ function byPath(data: unknown): Map<string, Leaf> {
 }
 
 /** The leaves that differ between two readings. A time that moves on is no difference. */
-export function differences(before: unknown, after: unknown): Leaf[] {
+function differences(before: unknown, after: unknown): Leaf[] {
   const [old, now] = [byPath(before), byPath(after)];
   return [...new Map([...old, ...now]).values()].filter(({ path }) => {
     const [was, is] = [old.get(path), now.get(path)];

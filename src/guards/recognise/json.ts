@@ -62,7 +62,7 @@ export function leavesOf(data: unknown): Leaf[] {
   return leaves;
 }
 
-export function recordsAround(leaf: Leaf | undefined): Fields[] {
+function recordsAround(leaf: Leaf | undefined): Fields[] {
   const records: Fields[] = [];
   for (let at = leaf?.around; at; at = at.outer) records.push(at.record);
   return records;

@@ -103,7 +103,7 @@ export function nextPage(position: Position): Step {
     if (String(call.values.query?.[name]) !== String(cursor)) return asking(name, cursor);
     if (explicit && items.length > 0) return { lost: "its cursor does not move on" };
   }
-  if (items.length === 0 && !more) return "end";
+  if (items.length === 0 && String(flag) !== "true") return "end";
 
   const number =
     page?.name ?? (facts.has("page") && (more || facts.has("totalpages")) ? "page" : undefined);

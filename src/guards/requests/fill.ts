@@ -2,7 +2,7 @@ import { isIdName, isUrlName, pointsSomewhere } from "./names.ts";
 import { choicesOf, type Flat, flatten } from "./schemas.ts";
 import { isPlain, MARKER, Ref, Text } from "./template.ts";
 
-export const MARKER_LENGTH = 16;
+const MARKER_LENGTH = 16;
 const MAX_DEPTH = 8;
 const MAX_VALUES = 2_000;
 const MAX_ITEMS = 20;

@@ -4,7 +4,7 @@ import type { Missing } from "../probes/probe.ts";
 import type { Ground, Resource } from "./resources.ts";
 import { collectionOf, type Slot } from "./slots.ts";
 
-export function requestsHint({ target }: Operation, part: "params" | "body", name: string): string {
+function requestsHint({ target }: Operation, part: "params" | "body", name: string): string {
   return `requests: [{ operation: "${target}", ${part}: { ${name}: VALUE } }]`;
 }
 

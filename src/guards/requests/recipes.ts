@@ -26,7 +26,7 @@ export interface Recipes {
 }
 
 /** A free text field to hold the marker, for a fixture whose config gives no body. */
-export function markerField(operation: Operation): string | undefined {
+function markerField(operation: Operation): string | undefined {
   const fields = Object.entries(flatten(operation.body?.schema).properties)
     .filter(([name, schema]) => flatten(schema).type && isFreeText(name, flatten(schema)))
     .map(([name]) => name);

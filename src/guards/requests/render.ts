@@ -30,7 +30,7 @@ export function isRendered({ path }: RequestValues): boolean {
   return !path || rendered.has(path) || Object.keys(path).length === 0;
 }
 
-export function renderValue(template: unknown, filling: Filling): unknown {
+function renderValue(template: unknown, filling: Filling): unknown {
   function value(leaf: unknown): unknown {
     if (leaf instanceof Text) return leaf.parts.map((part) => String(value(part))).join("");
     if (leaf instanceof Blank)
