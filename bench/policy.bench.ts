@@ -62,12 +62,12 @@ function decider({ active, entities: store }: ReplayJob) {
   };
 }
 
-function writeLog(root: string, job: ReplayJob, count: number): void {
+function writeLog(root: string, job: ReplayJob): void {
   const decide = decider(job);
   const path = join(root, "log.jsonl");
   writeFileSync(path, "");
   const batch: string[] = [];
-  for (const event of events(count)) {
+  for (const event of events(1_000_000)) {
     batch.push(`${JSON.stringify({ ...event, decision: decide(event) })}\n`);
     if (batch.length === 10_000) appendFileSync(path, batch.splice(0).join(""));
   }
@@ -95,7 +95,7 @@ async function evaluators(
   });
 }
 
-function replays(root: string, job: ReplayJob): Measurement[] {
+function replays(root: string): Measurement[] {
   const command = "policy replay --draft org=draft.cedar --log log.jsonl --report run.json";
   const replay = (count: number, times: number) => {
     // Exit 1: the changes are not reviewed.
@@ -107,7 +107,10 @@ function replays(root: string, job: ReplayJob): Measurement[] {
   };
   const parsing = measureNode(["--input-type=module", "-e", PARSE_ONLY], { cwd: root });
   const million = replay(1_000_000, 3);
-  writeLog(root, job, 10_000_000);
+  const path = join(root, "log.jsonl");
+  const text = readFileSync(path, "latin1");
+  // Other tickets keep the events distinct, and no rule reads them.
+  for (const letter of "ABCDEFGHI") appendFileSync(path, text.replaceAll('"T-', `"${letter}-`));
   return [
     {
       name: "`policy replay` of a million events, on every core",
@@ -150,8 +153,8 @@ export default async function measure(): Promise<Measurement[]> {
       gateway: "cedar",
       files: [],
     };
-    writeLog(root, job, 1_000_000);
-    return [...(await evaluators(root, job, peers)), ...replays(root, job)];
+    writeLog(root, job);
+    return [...(await evaluators(root, job, peers)), ...replays(root)];
   } finally {
     rmSync(root, { recursive: true, force: true });
   }

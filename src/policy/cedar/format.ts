@@ -1,6 +1,6 @@
 import type { Constraint, Expr, Rule } from "./ast.ts";
-import { type Construction, constructionOf, isExtensionKind } from "./extensions.ts";
-import { isTypeName, quote, type Value } from "./values.ts";
+import { isExtensionKind } from "./extensions.ts";
+import { isTypeName, quote } from "./values.ts";
 
 const [IF, OR, AND, RELATION, SUM, PRODUCT, UNARY, MEMBER] = [0, 1, 2, 3, 4, 5, 6, 7] as const;
 const INFIX: Record<string, number> = {
@@ -30,7 +30,7 @@ function method(receiver: Expr, name: string, args: Expr[]): string {
 export function formatExpr(expr: Expr): string {
   switch (expr.op) {
     case "literal":
-      return formatValue(expr.value);
+      return typeof expr.value === "string" ? quote(expr.value) : String(expr.value);
     case "entity":
       return expr.uid.text;
     case "var":
@@ -89,20 +89,4 @@ export function formatRule(rule: Rule): string {
   const head = parts.map((part) => formatConstraint(part, rule[part])).join(", ");
   const conditions = rule.conditions.map(({ kind, body }) => ` ${kind} { ${formatExpr(body)} }`);
   return `${rule.effect} (${head})${conditions.join("")};`;
-}
-
-function formatConstruction(call: string | Construction): string {
-  if (typeof call === "string") return quote(call);
-  const [first, second] = call.args.map(formatConstruction);
-  return second ? `${first}.${call.fn}(${second})` : `${call.fn}(${first})`;
-}
-
-/** A value as a policy would spell it. */
-export function formatValue(value: Value): string {
-  if (typeof value !== "object") return typeof value === "string" ? quote(value) : String(value);
-  if (Array.isArray(value)) return `[${value.map(formatValue).join(", ")}]`;
-  if (value instanceof Map) {
-    return `{${[...value].map(([name, item]) => `${key(name)}: ${formatValue(item)}`).join(", ")}}`;
-  }
-  return value.kind === "entity" ? value.text : formatConstruction(constructionOf(value));
 }

@@ -9,7 +9,7 @@ import type { ReplayJob } from "./job.ts";
 import type { Place, RuleUse } from "./tally.ts";
 
 /** One of the two policies, reading what the rules of both did. */
-export class Side {
+class Side {
   readonly rules: Rule[];
   /** For each distinct rule, where this policy has it. */
   private readonly copies: number[][];

@@ -1,3 +1,4 @@
+import type { ReplayDetails } from "../../core/evidence/policy.ts";
 import type { Decision } from "../cedar/request.ts";
 
 /** A line of a log. */
@@ -90,22 +91,11 @@ export interface RuleUse {
   firstError?: Place & { message: string };
 }
 
-export interface Counts {
-  /** Readable decisions in the window that pass the filters: the sum of the next five. */
-  events: number;
-  unchanged: number;
-  allowToDeny: number;
-  denyToAllow: number;
-  unknown: number;
-  drift: number;
-  unreadable: number;
-  /** Recognised lines that are no decision. */
-  skipped: number;
-  /** Decisions outside the window or the filters. */
-  filtered: number;
-  /** Events that the referee decided again. */
-  refereed: number;
-}
+export type Counts = Pick<
+  ReplayDetails,
+  | ("events" | "unchanged" | "allowToDeny" | "denyToAllow" | "unknown" | "drift")
+  | ("unreadable" | "skipped" | "filtered" | "refereed")
+>;
 
 /** What a replay, or a shard of one, found. Plain JSON; see `mergeTallies`. */
 export interface Tally {
