@@ -4,6 +4,9 @@ const ZONE = /(?:Z|UTC|[+-]\d\d(?::?\d\d)?)/.source;
 const ISO = new RegExp(`^${DATE}(?:[T ]${CLOCK} ?${ZONE}?)?$`, "i");
 const LATEST = Date.UTC(9999, 11, 31);
 
+/** A log's lines mostly share their date with the one before. */
+let lastDay = { date: "1970-01-01", start: 0 };
+
 function isDigit(text: string, at: number): boolean {
   return at < text.length && text.charCodeAt(at) >= 48 && text.charCodeAt(at) <= 57;
 }
@@ -14,9 +17,11 @@ function twoDigits(text: string, at: number): number {
 
 /** For text that matches `ISO`. `Date.parse` is slower, and takes no zone to mean the local one. */
 function fromIso(text: string): number {
-  const year = twoDigits(text, 0) * 100 + twoDigits(text, 2);
-  let time = Date.UTC(year, twoDigits(text, 5) - 1, twoDigits(text, 8));
-  time += (twoDigits(text, 11) * 60 + twoDigits(text, 14)) * 60_000;
+  if (!text.startsWith(lastDay.date)) {
+    const date = text.slice(0, 10);
+    lastDay = { date, start: Date.parse(date) };
+  }
+  let time = lastDay.start + (twoDigits(text, 11) * 60 + twoDigits(text, 14)) * 60_000;
   let at = 16;
   if (text[at] === ":") {
     time += twoDigits(text, 17) * 1000;
@@ -27,6 +32,7 @@ function fromIso(text: string): number {
       }
     }
   }
+  if (at === text.length - 1) return time;
   if (text[at] === " ") at++;
   if (text[at] !== "+" && text[at] !== "-") return time;
   const minutes =
