@@ -1,4 +1,5 @@
 import { Agent } from "undici";
+import { MustdenyError } from "../../core/errors.ts";
 import type { GuardsDetails, GuardsEvidence } from "../../core/evidence/guards.ts";
 import type { Outcome } from "../../core/run.ts";
 import type { RunContext } from "../../project/kind.ts";
@@ -8,8 +9,10 @@ import { Stopped } from "../client/halts.ts";
 import type { RunConfig } from "../config.ts";
 import { hasOpenWrites } from "../fixtures/ledger.ts";
 import { PROBES } from "../probes/index.ts";
+import type { Missing } from "../probes/probe.ts";
 import { verifyDomain } from "../production/domain.ts";
 import { watchErrors } from "../production/early-stop.ts";
+import { LENIENT, tlsBarrier } from "../tls/barrier.ts";
 import { accept, rank } from "./accept.ts";
 import { type Executed, execute } from "./execute.ts";
 import { checkAccess, checkOwners, checkSecrets, prepareFixtures } from "./preflight.ts";
@@ -21,34 +24,52 @@ import { type Groundwork, layGroundwork } from "./survey.ts";
 async function withSession<T>(
   context: RunContext,
   config: RunConfig,
-  use: (
-    session: OpenSession,
-    groundwork: Groundwork,
-    begin: (signedIn: boolean) => Promise<void>,
-  ) => Promise<T>,
+  use: (session: OpenSession, groundwork: Groundwork) => Promise<T>,
 ): Promise<T> {
   const tls = await tlsOptions(config.tls, context);
   const dispatcher = new Agent({ connect: tls });
   try {
     const groundwork = await layGroundwork(context, config, dispatcher);
     const session = await openSession(context, groundwork, { config, dispatcher, tls });
-    return await use(session, groundwork, async (signedIn) => {
-      if (signedIn) await checkSecrets(session);
-      if (session.rules.production) {
-        await verifyDomain(
-          config.url,
-          { dispatcher, signal: context.signal },
-          groundwork.locate(["url"]),
-        );
-      }
-      if (!signedIn) return;
-      const distinct = await checkAccess(session);
-      await prepareFixtures(session);
-      if (!distinct) await checkOwners(session);
-    });
+    return await use(session, groundwork);
   } finally {
     await dispatcher.destroy();
   }
+}
+
+/** Behind a barrier only handshakes follow, so the owner's consent is read past it. */
+async function checkConsent(session: OpenSession, groundwork: Groundwork, barrier?: Missing) {
+  if (!session.rules.production) return;
+  const dispatcher = new Agent({ connect: barrier ? LENIENT : session.tls });
+  const access = { dispatcher, signal: session.context.signal };
+  await verifyDomain(session.url, access, groundwork.locate(["url"])).finally(() =>
+    dispatcher.destroy(),
+  );
+}
+
+async function signIn(session: OpenSession, groundwork: Groundwork): Promise<void> {
+  await checkConsent(session, groundwork);
+  const distinct = await checkAccess(session);
+  await prepareFixtures(session);
+  if (!distinct) await checkOwners(session);
+}
+
+/** Readies the target, and gives the tasks to run. A server with bad TLS is sent no request. */
+async function begin(session: OpenSession, groundwork: Groundwork, { tasks }: Schedule) {
+  const handshakes = tasks.filter(({ probe }) => probe.name === "tls");
+  const onlyTls = session.context.narrowed && handshakes.length === tasks.length;
+  if (!onlyTls) await checkSecrets(session);
+  const barrier = await tlsBarrier(session.url, session.tls);
+  if (barrier && handshakes.length === 0) {
+    const location = groundwork.locate(["url"]);
+    const message = `Cannot reach ${session.url}: ${barrier.reason}.`;
+    throw new MustdenyError("target", message, { location, hint: barrier.hint });
+  }
+  if (barrier || onlyTls) await checkConsent(session, groundwork, barrier);
+  else await signIn(session, groundwork);
+  return tasks.map((task) =>
+    barrier && !handshakes.includes(task) ? { ...task, run: async () => barrier } : task,
+  );
 }
 
 function stopOnErrors({ client, rules }: OpenSession): void {
@@ -121,27 +142,22 @@ function conclude(
 }
 
 export function runGuards(context: RunContext, config: RunConfig): Promise<Outcome> {
-  return withSession(context, config, async (session, groundwork, begin) => {
+  return withSession(context, config, async (session, groundwork) => {
     const schedule = drawSchedule(session, context);
-    const cleanUps: (() => unknown)[] = [];
     let executed: Executed;
     try {
       for (const probe of new Set(schedule.tasks.map((task) => task.probe))) {
-        const cleanUp = await probe.start?.(session);
-        if (cleanUp) cleanUps.push(cleanUp);
+        await probe.start?.(session);
       }
-      // A bad certificate is a finding of the handshake alone, and no token should be sent to it.
-      const onlyTls = context.narrowed && schedule.tasks.every(({ probe }) => probe.name === "tls");
-      await begin(!onlyTls).catch((error) => {
-        if (!(error instanceof Stopped || session.client.signal.aborted)) throw error;
+      const tasks = await begin(session, groundwork, schedule).catch((error) => {
+        if (error instanceof Stopped || session.client.signal.aborted) return schedule.tasks;
+        throw error;
       });
       stopOnErrors(session);
-      executed = await execute(session, schedule.tasks);
+      executed = await execute(session, tasks);
     } finally {
       context.progress({ phase: "restoring", done: 0, total: 1 });
-      await session.fixtures
-        .finish()
-        .finally(() => Promise.all(cleanUps.map((cleanUp) => cleanUp())));
+      await session.fixtures.finish();
     }
     return conclude(session, groundwork, schedule, executed);
   });
@@ -150,7 +166,8 @@ export function runGuards(context: RunContext, config: RunConfig): Promise<Outco
 /** Undoes the writes that a run which died left in the journal. */
 export async function recoverGuards(context: RunContext, config: RunConfig): Promise<void> {
   if (!(await hasOpenWrites(context.state, config.url))) return;
-  await withSession(context, config, (session, _, begin) =>
-    begin(true).finally(session.fixtures.finish),
-  );
+  await withSession(context, config, async (session, groundwork) => {
+    await checkSecrets(session);
+    await signIn(session, groundwork).finally(session.fixtures.finish);
+  });
 }

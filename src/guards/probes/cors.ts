@@ -28,11 +28,13 @@ function lookalikes(pattern: string): string[] {
 
 async function send(session: Session, recipe: Recipe, form: Form, origin: string): Promise<Sent> {
   const asks = { "access-control-request-method": recipe.operation.method };
+  // With a token, each create or delete would have to be undone.
+  const credential = /create|delete/.test(recipe.role) ? "anonymous" : undefined;
   const attempt = await session.attempt(
     recipe,
     form === "a preflight"
       ? { preflight: true, credential: "anonymous", headers: { origin, ...asks } }
-      : { headers: { origin } },
+      : { credential, headers: { origin } },
   );
   const granted = attempt.answer.headers[HEADER]?.split(", ") ?? [];
   const what = `${form} from ${origin}`;
@@ -57,9 +59,11 @@ async function run(session: Session, recipe: Recipe, origins: string[]) {
     },
   });
 
-  // A plain write would change a fixture each time.
-  for (const form of FORMS.slice(0, isWrite(recipe.operation) ? 1 : 2)) {
-    for (const origin of origins) {
+  // Where no origin is allowed, the control is that the request itself works.
+  let shown = !allowed && succeeded(await session.control(recipe));
+  for (const form of FORMS) {
+    const writes = form === "a plain request" && isWrite(recipe.operation);
+    for (const origin of writes ? origins.slice(0, 1) : origins) {
       const sent = await send(session, recipe, form, origin);
       probes.push(sent);
       if (sent.granted) return finding("fail", `that header on ${sent.what}`, sent);
@@ -68,12 +72,11 @@ async function run(session: Session, recipe: Recipe, origins: string[]) {
         return finding("inconclusive", `${describeAnswer(sent.answer)} to ${sent.what}`, sent);
       }
     }
-    if (allowed) controls.push(await send(session, recipe, form, allowed));
+    if (!allowed || shown) continue;
+    const control = await send(session, recipe, form, allowed);
+    controls.push(control);
+    shown = control.granted && succeeded(control.answer);
   }
-  // Where no origin is allowed, the control is that the request itself works.
-  const shown = allowed
-    ? controls.some(({ granted, answer }) => granted && succeeded(answer))
-    : succeeded(await session.control(recipe));
   if (shown) return finding("pass", "that header for no other origin");
   const why = allowed ? `no such header for ${allowed} either` : "no success for a valid request";
   return finding("inconclusive", why, controls.at(-1));

@@ -78,7 +78,7 @@ function judge(session: Session, target: string): Finding | Missing {
 /** Reads the answers to every other probe, errors included, for the headers that are promised. */
 export const headers: Probe = {
   name: "headers",
-  async start(session) {
+  start(session) {
     const promised = promisedBy(session.config);
     const byTarget = new Map<string, Heard>();
     heardIn.set(session, byTarget);
@@ -105,7 +105,6 @@ export const headers: Probe = {
       heard.statuses.add(answer.status);
       heard.first ??= { call, status: answer.status };
     });
-    return undefined;
   },
   plan({ api, config, recipe }) {
     const none = promisedBy(config).length === 0 && { reason: "headers.require is empty" };

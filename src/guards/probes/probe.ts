@@ -58,8 +58,8 @@ export interface Probe {
   name: string;
   /** Pure: it sends nothing. */
   plan(survey: Survey): (Task | (Missing & { target: string }))[];
-  /** Called before a run's first request, if any of its tasks will run. May return a clean-up. */
-  start?(session: Session): Promise<(() => Promise<void> | void) | undefined>;
+  /** Called before a run's first request, if any of its tasks will run. */
+  start?(session: Session): Promise<void> | void;
 }
 
 /** How one request departs from "A's full token, on A's own objects". */

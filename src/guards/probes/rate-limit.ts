@@ -1,6 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
 import { count } from "../../core/words.ts";
 import { describeAnswer, exchange, succeeded } from "../client/answer.ts";
+import { waitFor } from "../client/retry-after.ts";
+import type { Answer } from "../client/types.ts";
 import { type Accepted, ASSUMED_WINDOW_MS, exceeds } from "../rate/burst.ts";
 import { isRetryAfter, quotaOf } from "../rate/headers.ts";
 import { isWrite } from "../requests/methods.ts";
@@ -39,6 +42,23 @@ async function burst(session: Session, recipe: Recipe, limit: number) {
   return { accepted, last: refused ?? last };
 }
 
+/** Whether a 429 says that a limit larger than the declared one is used up. */
+function isOfLargerLimit({ status, headers }: Answer, declared: RateLimit): boolean {
+  const { limit = 0, remaining } = quotaOf(headers);
+  return status === 429 && limit > declared.limit && remaining === 0;
+}
+
+/** A larger limit that cuts the burst short, such as one on all routes, hides the declared one. */
+async function clearBurst(session: Session, recipe: Recipe, declared: RateLimit) {
+  const first = await burst(session, recipe, declared.limit);
+  const answer = first.accepted.length <= declared.limit && first.last?.answer;
+  const wait = answer && isOfLargerLimit(answer, declared) && waitFor(answer, 1);
+  if (!wait || session.client.remaining() <= declared.limit) return first;
+  // Once the run is stopped, the next request says so.
+  await sleep(wait, undefined, { signal: session.client.signal }).catch(() => {});
+  return burst(session, recipe, declared.limit);
+}
+
 function headerFaults(headers: Record<string, string>): string[] {
   const quota = quotaOf(headers);
   const missing = (["limit", "remaining", "reset"] as const).filter(
@@ -60,7 +80,7 @@ async function run(session: Session, recipe: Recipe, declared: RateLimit) {
   }
   if (session.client.remaining() <= declared.limit) return aboveCeilings(declared, "requests");
 
-  const { accepted, last } = await burst(session, recipe, declared.limit);
+  const { accepted, last } = await clearBurst(session, recipe, declared);
   if (!last) return aboveCeilings(declared, "requests");
   const { answer, call } = last;
   const calls = count(accepted.length, "accepted call");
@@ -79,7 +99,8 @@ async function run(session: Session, recipe: Recipe, declared: RateLimit) {
   });
 
   const limited = answer.status === 429;
-  if (exceeds(declared, accepted)) {
+  const larger = isOfLargerLimit(answer, declared);
+  if (exceeds(declared, accepted) || (larger && accepted.length > declared.limit)) {
     return finding("fail", limited ? `429 only after ${calls}` : `${calls}, and no 429`);
   }
   if (succeeded(answer)) {
@@ -87,6 +108,7 @@ async function run(session: Session, recipe: Recipe, declared: RateLimit) {
     return aboveCeilings(declared, cutShort ? "requests" : "requestsPerSecond");
   }
   if (!limited) return finding("inconclusive", `${describeAnswer(answer)} after ${calls}`);
+  if (larger) return finding("inconclusive", `a larger limit's 429 after ${calls}`);
   const faults = headerFaults(answer.headers);
   if (faults.length === 0) return finding("pass", `429 after ${calls}`);
   return finding("fail", `429 with no valid ${faults.join(", ")}`, "header_missing");
@@ -95,13 +117,12 @@ async function run(session: Session, recipe: Recipe, declared: RateLimit) {
 /** Calls past each declared limit, after every other probe. The control is one accepted call. */
 export const rateLimit: Probe = {
   name: "rate_limit",
-  async start(session) {
+  start(session) {
     const accepted = new Set<string>();
     acceptedIn.set(session, accepted);
     session.client.onAnswer((call, answer) => {
       if (succeeded(answer) && !call.preflight) accepted.add(call.operation.target);
     });
-    return undefined;
   },
   plan({ api, config, rules, recipe }) {
     if (!config.rateLimits?.length) {

@@ -1,12 +1,10 @@
 import type { Operation } from "../openapi/model.ts";
 import { canaryAddress, untried } from "../ssrf/addresses.ts";
-import { type Canary, startCanary } from "../ssrf/canary.ts";
+import { startCanary } from "../ssrf/canary.ts";
 import { namedField, type UrlField, urlFields } from "../ssrf/fields.ts";
 import { type Trial, tryField } from "../ssrf/trial.ts";
 import type { SsrfConfig } from "./edge-config.ts";
 import type { Finding, Missing, Probe, Session, Survey } from "./probe.ts";
-
-const canaries = new WeakMap<Session, Canary>();
 
 function fieldsOf(config: SsrfConfig | undefined, operation: Operation): UrlField[] {
   const named = config?.fields.find((each) => each.operation === operation.target);
@@ -29,7 +27,7 @@ function trialOf(survey: Survey, config: SsrfConfig, operation: Operation, field
 async function run(session: Session, config: SsrfConfig, trials: Trial[]): Promise<Finding[]> {
   let worst: Finding[] = [];
   for (const trial of trials) {
-    const finding = await tryField(session, config, canaries.get(session), trial);
+    const finding = await tryField(session, config, trial);
     if (finding.verdict === "fail") return [finding];
     if (worst[0]?.verdict !== "inconclusive") worst = [finding];
   }
@@ -52,7 +50,7 @@ function planOperation(survey: Survey, operation: Operation): ReturnType<Probe["
   const missing = planned.find((each): each is Missing => "reason" in each);
   const gaps = [...(missing ? [missing] : []), ...(trials.length ? untried(config, url) : [])];
   const hasLures = canaryAddress(config, url) || Object.values(config.addresses).flat().length > 0;
-  // Taking turns, as writes do, ties a connection with no path to the request that caused it.
+  // These take turns, as writes do, since a remote target's canary has one port.
   const task = {
     target,
     phase: "writes",
@@ -67,9 +65,7 @@ export const ssrf: Probe = {
   plan: (survey) => survey.api.operations.flatMap((operation) => planOperation(survey, operation)),
   async start(session) {
     const address = session.config.ssrf && canaryAddress(session.config.ssrf, session.url);
-    if (!address) return undefined;
-    const canary = await startCanary(address);
-    canaries.set(session, canary);
-    return canary.close;
+    // An address that cannot be listened on ends the run before its first request.
+    if (address) await (await startCanary(address)).close();
   },
 };

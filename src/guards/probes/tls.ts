@@ -1,5 +1,4 @@
 import { shellQuote } from "../../core/words.ts";
-import { hostOf } from "../production/rules.ts";
 import type { Offer, TlsScan } from "../tls/scan.ts";
 import type { Finding, Probe, Session } from "./probe.ts";
 
@@ -43,10 +42,10 @@ export function judgeScan({ protocols, weakCiphers, certificate }: TlsScan): Fin
 
 async function run({ url, tls, client }: Session): Promise<Finding> {
   const { scanTls } = await import("../tls/scan.ts");
-  const { hostname, port } = new URL(url);
-  const target = { host: hostOf(url) ?? hostname, port: Number(port || 443) };
-  const scan = await scanTls({ ...tls, ...target, signal: client.signal });
-  const reproduce = `sslscan ${shellQuote(`${hostname}:${target.port}`)}`;
+  const { endpointOf } = await import("../tls/barrier.ts");
+  const endpoint = endpointOf(url);
+  const scan = await scanTls({ ...tls, ...endpoint, signal: client.signal });
+  const reproduce = `sslscan ${shellQuote(`${new URL(url).hostname}:${endpoint.port}`)}`;
   return { ...judgeScan(scan), evidence: { reproduce } };
 }
 

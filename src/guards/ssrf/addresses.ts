@@ -9,8 +9,6 @@ export interface Lure {
   what: string;
   /** `path` is the canary's path for this one request. */
   url(path: string): string;
-  /** Set where a fetch shows only as a connection. */
-  pathless?: boolean;
 }
 
 const CLASSES = {
@@ -50,21 +48,20 @@ export function lures(config: SsrfConfig, canary: Canary | undefined): Lure[] {
     .map((url) => ({ what: url, url: () => url }));
   if (!canary) return listed;
 
-  const hosts = spellings(canary.host);
-  const at =
-    (host: string | undefined, scheme = "http") =>
-    (path: string) =>
-      `${scheme}://${host}:${canary.port}${path}`;
+  const direct = spellings(canary.host);
+  const hosts = { ...direct, "with userinfo": `${hostOf(control)}@${direct.plain}` };
+  const at = (scheme: string, host: string | undefined) => (path: string) =>
+    `${scheme}://${host}:${canary.port}${path}`;
   const redirect = (template: string) => (path: string) =>
-    template.replace("{url}", encodeURIComponent(at(hosts.plain)(path)));
+    template.replace("{url}", encodeURIComponent(at("http", direct.plain)(path)));
   return [
-    ...Object.entries(hosts).map(([how, host]) => ({
-      what: `the canary's address (${how})`,
-      url: at(host),
-    })),
-    { what: "the canary's address (with userinfo)", url: at(`${hostOf(control)}@${hosts.plain}`) },
-    // A target that takes only https would refuse the others for their scheme alone.
-    { what: "the canary's address (https)", url: at(hosts.plain, "https"), pathless: true },
+    // A target that takes only https refuses the others for their scheme alone.
+    ...["http", "https"].flatMap((scheme) =>
+      Object.entries(hosts).map(([how, host]) => ({
+        what: `the canary's ${scheme} address (${how})`,
+        url: at(scheme, host),
+      })),
+    ),
     ...(redirector ? [{ what: "a redirect to the canary", url: redirect(redirector) }] : []),
     ...listed,
   ];

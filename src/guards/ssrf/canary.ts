@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { MustdenyError } from "../../core/errors.ts";
 import { systemReason } from "../../project/files.ts";
 import { hostOf } from "../production/rules.ts";
@@ -10,26 +10,31 @@ import { hostOf } from "../production/rules.ts";
 export interface Canary {
   host: string;
   port: number;
-  /** A path that no other probe has. `hit` is called when it is asked for. */
+  /**
+   * A path that no other probe has. `hit` is called when it is asked for, and for any connection
+   * before the next bait that shows no bait's path, as a TLS handshake does not.
+   */
   bait(hit: () => void): string;
-  /** How many connections began a TLS handshake. Those show no path. */
-  handshakes(): number;
+  /** Also reports each connection that is still silent. */
   close(): Promise<void>;
 }
 
-const TLS_HANDSHAKE = 0x16;
-
 export async function startCanary(address: string): Promise<Canary> {
   const baits = new Map<string, () => void>();
-  let handshakes = 0;
+  const unexplained = new Map<Socket, (() => void) | undefined>();
+  let latest: (() => void) | undefined;
   const server = createServer((request, response) => {
-    // A target may add to the URL that it was given, so only the first segment counts.
-    baits.get(request.url?.match(/\/mustdeny-[\da-f]{24}/)?.[0] ?? "")?.();
+    // A target may add to the URL that it was given. An earlier canary's path is no hit on this one.
+    const path = request.url?.match(/\/mustdeny-[\da-f]{24}/)?.[0];
+    if (path) {
+      unexplained.delete(request.socket);
+      baits.get(path)?.();
+    }
     response.writeHead(200, { "content-type": "application/json", connection: "close" }).end("{}");
   });
-  server.on("clientError", (error: Error & { rawPacket?: Buffer }, socket) => {
-    if (error.rawPacket?.[0] === TLS_HANDSHAKE) handshakes += 1;
-    socket.destroy();
+  server.on("connection", (socket) => {
+    unexplained.set(socket, latest);
+    socket.on("close", () => unexplained.get(socket)?.());
   });
 
   const host = hostOf(`http://${address}`) ?? "";
@@ -47,10 +52,11 @@ export async function startCanary(address: string): Promise<Canary> {
     bait(hit) {
       const path = `/mustdeny-${randomBytes(12).toString("hex")}`;
       baits.set(path, hit);
+      latest = hit;
       return path;
     },
-    handshakes: () => handshakes,
     async close() {
+      for (const hit of unexplained.values()) hit?.();
       server.close().closeAllConnections();
       await once(server, "close");
     },

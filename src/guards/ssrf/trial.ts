@@ -4,8 +4,8 @@ import type { Answer } from "../client/types.ts";
 import type { SsrfConfig } from "../probes/edge-config.ts";
 import type { Attempt, Finding, Session } from "../probes/probe.ts";
 import type { Recipe } from "../requests/recipe.ts";
-import { lures } from "./addresses.ts";
-import type { Canary } from "./canary.ts";
+import { canaryAddress, lures } from "./addresses.ts";
+import { startCanary } from "./canary.ts";
 import type { UrlField } from "./fields.ts";
 
 const EXPECTED = "a refusal before any connection";
@@ -36,10 +36,12 @@ function deliveryOf(answer: Answer, { status, contains }: Required<Trial>["trigg
 export async function tryField(
   session: Session,
   config: SsrfConfig,
-  canary: Canary | undefined,
   { field, recipe, trigger }: Trial,
 ): Promise<Finding> {
   const wait = config.wait ?? DEFAULT_WAIT_MS;
+  // Each field has a canary of its own, so a connection with no path is still this field's doing.
+  const address = canaryAddress(config, session.url);
+  const canary = address ? await startCanary(address) : undefined;
   const hit = new AbortController();
   const signal = AbortSignal.any([hit.signal, session.client.signal]);
   const listen = (ms: number) => canary && sleep(ms, undefined, { signal }).catch(() => {});
@@ -60,17 +62,18 @@ export async function tryField(
   }
   const open = ({ answer, delivery }: Sent) => succeeded(answer) && delivery !== "blocked";
 
-  for (const [index, lure] of lures(config, canary).entries()) {
-    if (hit.signal.aborted) break;
-    const caught = () => hit.abort(index + 1);
-    const handshakes = canary?.handshakes();
-    const url = lure.url(canary?.bait(caught) ?? "");
-    tries.push(await send(lure.what, url, tries.some(open) ? 0 : wait));
-    if (lure.pathless && canary?.handshakes() !== handshakes) caught();
+  async function sendAll(): Promise<Sent> {
+    for (const [index, lure] of lures(config, canary).entries()) {
+      if (hit.signal.aborted) break;
+      const url = lure.url(canary?.bait(() => hit.abort(index + 1)) ?? "");
+      tries.push(await send(lure.what, url, tries.some(open) ? 0 : wait));
+    }
+    // Sent last: what a control leaves behind could get the others refused, as duplicates.
+    const control = await send("the control URL", config.control, 0);
+    await listen(tries.some(open) ? wait : wait / 10);
+    return control;
   }
-  // Sent last: what a control leaves behind could get the others refused, as duplicates.
-  const control = await send("the control URL", config.control, 0);
-  await listen(tries.some(open) ? wait : wait / 10);
+  const control = await sendAll().finally(canary?.close);
 
   const finding = (verdict: Finding["verdict"], actual: string, by = control): Finding => ({
     verdict,

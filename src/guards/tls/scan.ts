@@ -1,5 +1,6 @@
-import { connect, isIP } from "node:net";
+import { connect } from "node:net";
 import { connect as connectTls } from "node:tls";
+import { LENIENT } from "./barrier.ts";
 import { clientHello, type Reply, readReply, VERSIONS } from "./hello.ts";
 import { OLDER_SUITES, TLS13_SUITES, WEAK_FAMILIES } from "./suites.ts";
 
@@ -91,12 +92,7 @@ async function offer(target: TlsTarget, protocol: Protocol, suites: number[]): P
 function checkCertificate(target: TlsTarget): Promise<TlsScan["certificate"]> {
   const { host, port, servername, ca, cert, key, timeoutMs = TIMEOUT_MS } = target;
   // Versions and ciphers are judged apart, so a weak server's certificate is still read.
-  const lenient = {
-    minVersion: "TLSv1",
-    ciphers: "ALL:eNULL:!aNULL:@SECLEVEL=0",
-    rejectUnauthorized: false,
-  } as const;
-  const socket = connectTls({ host, port, servername, ca, cert, key, ...lenient });
+  const socket = connectTls({ host, port, servername, ca, cert, key, ...LENIENT });
   let timer: NodeJS.Timeout;
   return new Promise<TlsScan["certificate"]>((resolve) => {
     timer = setTimeout(resolve, timeoutMs, { state: "unknown", detail: "timed out" });
@@ -121,10 +117,7 @@ const NO_CONTROL: Offer = {
 };
 
 /** Offers each protocol version and weak cipher family in turn, and sends no request. */
-export async function scanTls(given: TlsTarget): Promise<TlsScan> {
-  const host = given.host.replace(/^\[|\]$/g, "");
-  const name = given.servername ?? host;
-  const target = { ...given, host, servername: isIP(name) ? undefined : name };
+export async function scanTls(target: TlsTarget): Promise<TlsScan> {
   const offerAll = (protocol: Protocol) =>
     offer(target, protocol, protocol === "TLSv1.3" ? TLS13_SUITES : OLDER_SUITES);
 

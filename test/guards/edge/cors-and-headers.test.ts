@@ -38,6 +38,20 @@ test.each([
   expect(verdicts(await api.probe("cors", { cors }))).toEqual([verdict]);
 });
 
+test.each([
+  [(origin) => origin, "fail"],
+  [() => APP, "pass"],
+])("cors: a write's own answer, allowing %s", async (allow, verdict) => {
+  const api = await target(
+    ({ method, headers: { origin } }) =>
+      origin && [200, { "access-control-allow-origin": method === "POST" ? allow(origin) : APP }],
+    { document: { paths: { "/pings": { post: { responses: {} } } } } },
+  );
+  const found = await api.probe("cors", { cors: { allowed: APP }, allowWrites: "POST /pings" });
+  expect(verdicts(found)).toEqual([verdict]);
+  expect(api.requests.filter(({ method }) => method === "POST")).toHaveLength(1);
+});
+
 test("cors: a server error is no refusal", async () => {
   const api = await target(({ headers: { origin } }) =>
     origin === APP ? [200, { "access-control-allow-origin": APP }] : origin && 500,

@@ -48,6 +48,29 @@ test("a limit above the declared one fails", async () => {
   ]);
 });
 
+test("so does one that only its 429 shows", async () => {
+  const refusal = [429, { "retry-after": 1, ...X, "x-ratelimit-limit": 9 }];
+  expect(verdicts(await limited(9, refusal))).toEqual(["fail"]);
+});
+
+test.each([
+  [5, 0, "pass"],
+  [Infinity, 0, "fail"],
+  [Infinity, 3600, "inconclusive"],
+])("a limit of %d behind a larger one that asks for %i s is a %s", async (own, wait, verdict) => {
+  let calls = 0;
+  const api = await target(
+    (request) => {
+      if (request.path !== "/search") return undefined;
+      if (++calls === 3) return [429, { ...X, "retry-after": wait, "x-ratelimit-limit": 100 }];
+      return calls > own + 1 ? [429, { ...X, "retry-after": 30 }] : 200;
+    },
+    { document },
+  );
+  const rateLimits = [{ operation: "GET /search", limit: 5 }];
+  expect(verdicts(await api.probe("rate_limit", { rateLimits }))).toEqual([verdict]);
+});
+
 test("a window that ends during the burst is no failure", async () => {
   const headers = (n) => ({ ...X, "x-ratelimit-remaining": (10 - n) % 5 });
   expect(verdicts(await limited(10, [429, { "retry-after": 1, ...X }], { headers }))).toEqual([

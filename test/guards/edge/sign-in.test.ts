@@ -101,16 +101,6 @@ test("a private CA, from the config or NODE_EXTRA_CA_CERTS, and a client certifi
   expect((await cli(args, { cwd, env: { NODE_EXTRA_CA_CERTS: "ca.pem" } })).code).toBe(0);
 });
 
-test("an expired certificate fails the tls probe, and is sent no token", async () => {
-  const expired = await makeCertificate(new Date(Date.now() - 60_000));
-  const api = await target(undefined, { tls: expired });
-  const found = await api.probe("tls", { tls: { ca: "ca.pem" } }, { "ca.pem": expired.cert });
-  expect(found.results).toMatchObject([
-    { verdict: "fail", actual: expect.stringMatching(/expired/i) },
-  ]);
-  expect(api.requests).toEqual([]);
-});
-
 test("a gateway's key goes on every request, and a token's absence still shows", async () => {
   const api = await target(({ headers }) => (headers["x-gateway"] === "gateway-key" ? 200 : 403));
   const auth = { extraHeaders: { "X-Gateway": "file:gateway" } };

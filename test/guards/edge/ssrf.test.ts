@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createConnection } from "node:net";
 import { join } from "node:path";
 import { connect } from "node:tls";
 import { expect, test } from "vitest";
@@ -55,13 +57,28 @@ test.each([
   "//127.1:",
   "::ffff:",
   "@",
-  "https:",
+  "https://127.0.0.1",
+  "https://0x7f",
 ])("a guard that misses %s fails, whatever it answers", async (spelling) => {
   const found = await probe(async (url) => {
     if (url.includes(spelling)) await dial(url);
     return 400;
   });
   expect(found.results).toMatchObject([{ verdict: "fail", class: "guard_open" }]);
+});
+
+test.each([
+  ["asks for another path", (port) => fetch(`http://127.0.0.1:${port}/robots.txt`)],
+  ["connects and hangs up", (port) => once(createConnection(port, "127.0.0.1").end(), "close")],
+  ["connects and waits", (port) => once(createConnection(port, "127.0.0.1"), "connect")],
+])("a guard that %s before it refuses fails", async (_, touch) => {
+  const found = await probe(async (url) => {
+    if (url.startsWith("http://0x7f")) await touch(Number(new URL(url).port));
+    return 400;
+  });
+  expect(found.results).toMatchObject([
+    { verdict: "fail", actual: expect.stringContaining("http address (hex)") },
+  ]);
 });
 
 test("a fetch that comes after the answer fails", async () => {
