@@ -21,17 +21,21 @@ const paths = {
   },
   "/notes/{id}": { get: {}, put: note, delete: {} },
   "/buckets/{name}": { get: {}, put: takes({ about: string }, ["about"]), delete: {} },
+  "/log": { get: {} },
   "/search": { get: { parameters: [{ name: "q", in: "query", required: true, schema: string }] } },
 };
 
 /** Parents are named in bodies, and each account picks its own buckets' names. */
 async function start(faults = []) {
   const store = { folders: new Map(), notes: new Map(), buckets: new Map() };
+  const asked = [];
   let count = 100;
   function answer(method, { pathname, searchParams }, owner, body) {
     const [, kind, id] = pathname.split("/");
     const mine = (each, fault) => each && (each.owner === owner || faults.includes(fault));
     const notes = [...store.notes.values()];
+    if (kind === "log") return [200, asked.filter((line) => line.owner === owner)];
+    asked.push({ owner, line: `${method} ${pathname}` });
     if (kind === "search") {
       const q = searchParams.get("q");
       return [
@@ -105,7 +109,7 @@ describe("an API with parents in bodies and ids that the caller picks", () => {
     ["PUT body", ["write PUT /notes/{id}: confirmed"]],
   ])("with %s open", async (fault, found) => {
     const api = await start([fault]);
-    await api.probe("cross_account_list");
+    await api.probe("cross_account_read");
     const before = api.contents();
     const result = await api.probe();
     expect(findings(result)).toEqual(found);

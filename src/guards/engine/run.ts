@@ -1,3 +1,4 @@
+import { createSecureContext } from "node:tls";
 import { Agent } from "undici";
 import { MustdenyError } from "../../core/errors.ts";
 import type { GuardsDetails, GuardsEvidence } from "../../core/evidence/guards.ts";
@@ -27,7 +28,10 @@ async function withSession<T>(
   use: (session: OpenSession, groundwork: Groundwork) => Promise<T>,
 ): Promise<T> {
   const tls = await tlsOptions(config.tls, context);
-  const dispatcher = new Agent({ connect: tls });
+  // Parsing the trusted certificates is slow, so it is done once and not for each connection.
+  const dispatcher = new Agent({
+    connect: config.tls && { secureContext: createSecureContext(tls) },
+  });
   try {
     const groundwork = await layGroundwork(context, config, dispatcher);
     const session = await openSession(context, groundwork, { config, dispatcher, tls });

@@ -1,5 +1,6 @@
 import type { AccountName } from "../../core/evidence/guards.ts";
 import { Unsendable } from "../client/halts.ts";
+import { stemOf } from "../fixtures/instance.ts";
 import { optionalMentions } from "../requests/mentions.ts";
 import type { Recipe } from "../requests/recipe.ts";
 import { lineOf, type Resource } from "../requests/resources.ts";
@@ -78,6 +79,16 @@ export function aimedRefs({ recipe, owner }: Aim): Ref[] {
   );
 }
 
+/** Whether a write mentions an object in a field, under a path that names the object's parent. */
+function writesWithinParent({ recipe }: Aim, resource: Resource): boolean {
+  const inPath = recipe.path.map((ref) => ref.resource);
+  return (
+    recipe.role !== "read" &&
+    !inPath.includes(resource) &&
+    resource.parents.some((parent) => inPath.includes(parent))
+  );
+}
+
 /** Throws `Unsendable` where B's id, as this aim sends it, would name an object of A's own. */
 export async function checkDistinct({ fixtures }: Session, aim: Aim): Promise<void> {
   const refs = aimedRefs(aim);
@@ -88,6 +99,12 @@ export async function checkDistinct({ fixtures }: Session, aim: Aim): Promise<vo
   for (const resource of new Set(outermost.map((ref) => ref.resource))) {
     const keys = outermost.filter((ref) => ref.resource === resource).map(({ key }) => key);
     const [a, b] = [fixtures.get(resource, "a"), fixtures.get(resource, "b")];
+    const isName = b && keys.every((key) => b.ids[key]?.text.toLowerCase().includes(stemOf(b)));
+    if (isName && resource.fixture && writesWithinParent(aim, resource)) {
+      throw new Unsendable({
+        reason: `${aim.what} was not tried: within A's own parent, that name is A's to take`,
+      });
+    }
     const equal = keys.every((key) => a?.ids[key] && a.ids[key].text === b?.ids[key]?.text);
     if (equal || (keys.some((key) => /^\d/.test(key)) && (await fixtures.clashes(resource)))) {
       throw new Unsendable({

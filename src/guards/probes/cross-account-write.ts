@@ -30,6 +30,16 @@ export const crossAccountWrite = crossAccountProbe({
     let unproven: string | undefined;
     const invalid = optional && [400, 422].includes(answer.status);
     if ((isRefusal(answer) || invalid) && !exposed && !changed) {
+      if (
+        optional &&
+        recipe.role === "create" &&
+        recipe.resource &&
+        !session.fixtures.isRemovable(recipe.resource)
+      ) {
+        return {
+          reason: `${what} has no control, which would make an object that nothing deletes`,
+        };
+      }
       const ours = await session.control(recipe);
       exchanges.push(exchange("control: A on its own object", ours));
       unproven = failedControl("A's own object", ours);

@@ -57,8 +57,8 @@ function idTest(fixtures: Fixtures, resource: Resource, call: Call, sent: string
     const strong = id.length >= 8 && !ours.map(withoutDigits).includes(withoutDigits(id));
     if (!strong && !unique) return [];
     return ({ key, value }: Leaf) => {
-      if (value !== id) return false;
-      const plain = /^(|id|uuid|slug|key|name|ids|data|items|results)$/.test(fold(key));
+      if (String(value).toLowerCase() !== id.toLowerCase()) return false;
+      const plain = /^(|id|uuid|slug|key|name|title|label|ids|data|items|results)$/.test(fold(key));
       const named =
         roleIn(key, resource.nouns) !== undefined ||
         resource.nouns.includes(fold(key).slice(0, -1));
@@ -90,11 +90,29 @@ function ownedTest(fixtures: Fixtures, resource: Resource, sent: string[]) {
   return [(leaf: Leaf) => strong.has(leaf.value) || (!asked && besideId(leaf))];
 }
 
+/**
+ * The texts that give a fixture away wherever they stand. A marker that is part of an id is not
+ * one: A sends that id, so it may come back later in A's own logs and feeds.
+ */
+function marksOf(fixtures: Fixtures, resource: Resource): string[] {
+  const instance = resource.fixture && fixtures.get(resource, "b");
+  if (!instance) return [];
+  const stem = stemOf(instance);
+  const ids = Object.values(instance.ids).map(({ text }) => text.toLowerCase());
+  if (!ids.some((id) => id.includes(stem))) return [stem];
+  const declared = partsOf(fixtures.declared(resource, "b")).map((value) =>
+    String(value).toLowerCase(),
+  );
+  return declared.filter((text) => text.includes(stem) && !ids.some((id) => id.includes(text)));
+}
+
 /** Every value of B's that is known: only one of these is worth a closer look. */
 function valuesOfB(fixtures: Fixtures, theirs: Leaf[]): Set<unknown> {
   const values = new Set(theirs.map(({ value }) => value));
   for (const resource of fixtures.resources) {
-    for (const { text } of Object.values(fixtures.get(resource, "b")?.ids ?? {})) values.add(text);
+    for (const { text } of Object.values(fixtures.get(resource, "b")?.ids ?? {})) {
+      values.add(text).add(text.toUpperCase());
+    }
     if (resource.owned)
       for (const { value } of leavesOf(fixtures.firstView(resource, "b"))) values.add(value);
   }
@@ -105,10 +123,9 @@ function valuesOfB(fixtures: Fixtures, theirs: Leaf[]): Set<unknown> {
 export function recogniser(fixtures: Fixtures, call: Call, parallel?: Parallel): Recogniser {
   const values = partsOf(call.values).map((value) => String(value).toLowerCase());
   const sent = values.join("\n");
-  const stems = fixtures.resources.flatMap((resource) => {
-    const instance = resource.fixture && fixtures.get(resource, "b");
-    return instance && !sent.includes(stemOf(instance)) ? [stemOf(instance)] : [];
-  });
+  const marks = fixtures.resources
+    .flatMap((resource) => marksOf(fixtures, resource))
+    .filter((mark) => !sent.includes(mark));
   const theirs = parallel ? piecesOf(parallel.theirs.text) : [];
   const candidates = valuesOfB(fixtures, theirs);
   let tests: ((leaf: Leaf) => boolean)[] | undefined;
@@ -129,7 +146,7 @@ export function recogniser(fixtures: Fixtures, call: Call, parallel?: Parallel):
 
   return (answer, data) => {
     const text = answer.text.toLowerCase();
-    if (stems.some((stem) => text.includes(stem))) return true;
+    if (marks.some((mark) => text.includes(mark))) return true;
     return piecesOf(answer.text, data).some((leaf) => {
       const { value } = leaf;
       if (typeof value !== "string" || !candidates.has(value)) return false;
