@@ -1,7 +1,9 @@
+import { once } from "node:events";
 import { mkdir, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { Argument, type Command } from "commander";
+import { Argument, type Command, Option } from "commander";
+import { MustdenyError } from "../core/errors.ts";
 import { EXIT } from "../core/exit-code.ts";
 import { KINDS, type KindName, type Run } from "../core/run.ts";
 import type { DemoPart } from "../demo/part.ts";
@@ -12,6 +14,8 @@ import { print, tell } from "./output.ts";
 import { interruption, present, runWithProgress } from "./perform.ts";
 
 const DEFAULT_REPORT = "mustdeny-demo.html";
+
+type Flags = { mended?: true; json?: true; report?: string[]; live?: string };
 
 const parts: Record<KindName, () => Promise<{ demo: DemoPart }>> = {
   guards: () => import("../demo/guards.ts"),
@@ -45,13 +49,33 @@ async function runParts(kinds: readonly KindName[], mended: boolean): Promise<Ru
   return runs;
 }
 
+async function keepLive(folder: string, kinds: KindName[]): Promise<void> {
+  if (kinds.some((kind) => kind !== "guards")) {
+    throw new MustdenyError("usage", "--live keeps the sample API running, which is for guards.");
+  }
+  const { FAULTS_FILE, startLiveSample } = await import("../demo/live.ts");
+  const stopped = once(interruption(), "abort");
+  const { url, stop } = await startLiveSample(folder, tell);
+  print(`The sample API is at ${url} until you press Ctrl-C.
+Run \`mustdeny run\` or \`mustdeny serve\` in ${folder}, and switch faults on in ${FAULTS_FILE} there.`);
+  await stopped;
+  await stop();
+}
+
 export function define(command: Command): void {
   command
     .addArgument(new Argument("[kind...]", "only these kinds").choices(KINDS))
     .option("--mended", "switch the planted faults off")
     .option("--json", "print the Runs, and nothing else, on standard output")
     .option("--report <file>", `write this report (default: ${DEFAULT_REPORT})`, repeatable)
-    .action(async (kinds: KindName[], flags: { mended?: true; json?: true; report?: string[] }) => {
+    .addOption(
+      new Option(
+        "--live <folder>",
+        "keep the sample API running, with a project for it in a new folder",
+      ).conflicts(["json", "report"]),
+    )
+    .action(async (kinds: KindName[], flags: Flags) => {
+      if (flags.live !== undefined) return keepLive(flags.live, kinds);
       const { mended = false, json, report = [DEFAULT_REPORT] } = flags;
       checkReportFiles(report);
       const runs = await runParts(kinds.length > 0 ? [...new Set(kinds)] : KINDS, mended);

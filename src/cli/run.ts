@@ -29,11 +29,9 @@ async function chooseKinds(project: Project, named: KindName[], { changedSince }
   // Listing a kind's inputs checks its section, so a slip in the last is told before the first runs.
   for (const kind of kinds) (await loadKind(kind)).inputs(project);
   if (changedSince === undefined) return kinds;
-  const changed = await (await import("../runner/changed.ts")).changedKinds(
-    project,
-    kinds,
-    changedSince,
-  );
+  const { changedKinds } = await import("../runner/changed.ts");
+  const { changed, warnings } = await changedKinds(project, kinds, changedSince);
+  for (const warning of warnings) tell(`warning: ${warning}`);
   const skipped = kinds.filter((kind) => !changed.includes(kind));
   if (skipped.length > 0) tell(`Not run, since nothing they watch changed: ${skipped.join(", ")}.`);
   return changed;

@@ -59,7 +59,7 @@ export async function findRun(store: Store, id: string): Promise<Run | undefined
   const [row] = await store.db.all<{ body: Buffer }>(
     sql`select body from documents where ${ofRun(store, id)}`,
   );
-  return row && unpack<Run>(row.body);
+  return row && unpack<Run>(row.body, id);
 }
 
 /** The first two ids that start so, which is enough to tell whether one is meant. */

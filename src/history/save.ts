@@ -5,12 +5,15 @@ import { compare } from "./compare.ts";
 import { type Query, sql } from "./database.ts";
 import { factsOf } from "./facts.ts";
 import { marksByBucket } from "./marks.ts";
-import { pack } from "./packing.ts";
+import { DamagedRun, pack } from "./packing.ts";
 import { ofRun, previousRun } from "./runs.ts";
 import type { Store } from "./store.ts";
 
 async function changesOf(store: Store, run: Run): Promise<Changes | undefined> {
-  const previous = await previousRun(store, run);
+  const previous = await previousRun(store, run).catch((error) => {
+    // Or no later run could ever be stored.
+    if (!(error instanceof DamagedRun)) throw error;
+  });
   if (!previous) return undefined;
   const { newFailures, fixed, newlyInconclusive, lostCoverage } = compare(previous, run);
   return {

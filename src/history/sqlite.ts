@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "libsql";
 import { displayPath } from "../project/files.ts";
@@ -10,6 +10,8 @@ const BUSY_TIMEOUT_MS = 30_000;
 
 /** An open transaction on an empty database is a file lock, which the system frees on death. */
 function lockFile(path: string, transient: boolean): Lock | undefined {
+  // SQLite grants a transaction on a read-only file without locking it.
+  if (!transient && existsSync(path)) accessSync(path, constants.W_OK);
   const holder = new Sqlite(path);
   try {
     holder.exec("pragma journal_mode = off; begin immediate");

@@ -7,6 +7,7 @@ import type { Database } from "./database.ts";
 import { migrate } from "./migrations.ts";
 
 const POSTGRES_URL = /^postgres(ql)?:\/\//;
+const DAY_MS = 86_400_000;
 const NO_URL = "must be a postgres:// URL, or a reference to one such as env:DATABASE_URL";
 
 export const historySection = z.strictObject({
@@ -15,7 +16,11 @@ export const historySection = z.strictObject({
     .refine((url) => POSTGRES_URL.test(url) || secretReference.safeParse(url).success, NO_URL)
     .optional()
     .describe("A PostgreSQL URL, or a secret reference to one. The default is SQLite."),
-  keep: duration.optional().describe("Prune runs older than this, such as 90d."),
+  // 6m is six minutes, and pruning cannot be undone.
+  keep: duration
+    .refine((ms) => ms >= DAY_MS, "must be at least 1d")
+    .optional()
+    .describe("Prune runs older than this, such as 90d."),
   shards: z
     .strictObject({
       count: z.int().min(1).max(256).default(8).describe("How many parts the logs are split into."),

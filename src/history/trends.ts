@@ -63,7 +63,7 @@ export async function readTrends(store: Store, wanted: Series, last: number): Pr
     const buckets = await store.db.all<{ body: Buffer }>(
       sql`select body from marks where ${ofRun(store, run.runId)}`,
     );
-    const marks = buckets.flatMap(({ body }) => unpack<Mark[]>(body));
+    const marks = buckets.flatMap(({ body }) => unpack<Mark[]>(body, run.runId));
     for (const [key, own] of groupBy(marks, (mark) => subjectKey(kind, mark))) {
       const slots = seen.get(key)?.slots ?? Array.from(points, () => undefined);
       slots[index] = sight(run, own);
@@ -111,7 +111,7 @@ export async function readHistory(store: Store, query: HistoryQuery): Promise<Ta
       ${NEWEST_FIRST} limit ${step}`);
     for (const row of rows) {
       if (!row.body || results.length >= last) continue;
-      const marks = unpack<Mark[]>(row.body).filter(
+      const marks = unpack<Mark[]>(row.body, row.id).filter(
         (mark) => mark.target === target && (probe === undefined || mark.probe === probe),
       );
       if (marks.length === 0) continue;

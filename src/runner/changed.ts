@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync, realpathSync } from "node:fs";
-import { isAbsolute, join, relative } from "node:path";
+import { isAbsolute, join, posix, relative } from "node:path";
 import { promisify } from "node:util";
 import picomatch from "picomatch";
 import { z } from "zod";
@@ -21,8 +21,8 @@ export const watchSection = z.strictObject({
   matrix: paths,
 });
 
-/** The absolute path of each file that differs, committed or not, since this work left `ref`. */
-async function changedFiles(directory: string, ref: string): Promise<string[]> {
+/** Absolute paths: the files that differ, committed or not, since this work left `ref`, and all. */
+async function checkoutFiles(directory: string, ref: string) {
   const git = (cwd: string, ...args: string[]) =>
     promisify(execFile)("git", args, { cwd, maxBuffer: Number.POSITIVE_INFINITY }).then(
       ({ stdout }) => stdout.replace(/\n$/, ""),
@@ -37,11 +37,16 @@ async function changedFiles(directory: string, ref: string): Promise<string[]> {
   const commit = await git(root, "rev-parse", "--verify", "--end-of-options", `${ref}^{commit}`);
   // A shallow clone may lack the common ancestor. The plain difference runs no fewer kinds.
   const base = await git(root, "merge-base", commit, "HEAD").catch(() => commit);
-  const lists = [
-    await git(root, "diff", "--name-only", "--no-renames", "-z", base, "--"),
-    await git(root, "ls-files", "--others", "--exclude-standard", "-z"),
+  const list = async (command: string, ...args: string[]) =>
+    (await git(root, command, "-z", ...args))
+      .split("\0")
+      .filter(Boolean)
+      .map((name) => join(root, name));
+  const changed = [
+    ...(await list("diff", "--name-only", "--no-renames", base, "--")),
+    ...(await list("ls-files", "--others", "--exclude-standard")),
   ];
-  return lists.flatMap((list) => list.split("\0").filter(Boolean)).map((name) => join(root, name));
+  return { changed, all: [...changed, ...(await list("ls-files"))] };
 }
 
 function contains(parent: string, path: string): boolean {
@@ -49,28 +54,38 @@ function contains(parent: string, path: string): boolean {
   return below.split(/[\\/]/)[0] !== ".." && !isAbsolute(below);
 }
 
+/** A test for whether a file, as git names it, is a path or lies below it. */
+function within({ directory }: Project, path: string): (file: string) => boolean {
+  // git speaks of real paths, and the config of paths that may pass through links.
+  const roots = [join(realpathSync(directory), relative(directory, path))];
+  if (existsSync(path)) roots.push(realpathSync(path));
+  // A changed submodule is listed as its folder, which may hold the path.
+  return (file) => roots.some((root) => contains(root, file) || contains(file, root));
+}
+
+/** The same for an entry of `watch`, which may also be a glob for files or for their folders. */
+function watchedBy(project: Project, pattern: string): (file: string) => boolean {
+  const home = realpathSync(project.directory);
+  const asPath = within(project, project.resolve(pattern));
+  const asGlob = picomatch([pattern, posix.join(pattern, "**")], { dot: true });
+  return (file) => asGlob(relative(home, file).replaceAll("\\", "/")) || asPath(file);
+}
+
 /** Those of `kinds` whose config, inputs or watched paths changed since a git ref. */
 export async function changedKinds(project: Project, kinds: KindName[], ref: string) {
-  const watched = project.has("watch") ? project.section("watch", watchSection) : {};
-  const files = await changedFiles(project.directory, ref);
-  // git speaks of real paths, and the config of paths that may pass through links.
-  const home = realpathSync(project.directory);
-  const spellings = (path: string) => [
-    join(home, relative(project.directory, path)),
-    ...(existsSync(path) ? [realpathSync(path)] : []),
-  ];
-
+  const watch = project.has("watch") ? project.section("watch", watchSection) : {};
+  const files = await checkoutFiles(project.directory, ref);
   const changed: KindName[] = [];
+  const warnings: string[] = [];
   for (const kind of kinds) {
-    const patterns = watched[kind] ?? [];
     const inputs = [project.file ?? [], (await loadKind(kind)).inputs(project)].flat();
-    const roots = [...inputs, ...patterns.map(project.resolve)].flatMap(spellings);
-    const matches = picomatch(patterns, { dot: true });
-    // A changed submodule is listed as its folder, which may hold an input.
-    const touches = (file: string) =>
-      roots.some((root) => contains(root, file) || contains(file, root)) ||
-      matches(relative(home, file).replaceAll("\\", "/"));
-    if (files.some(touches)) changed.push(kind);
+    const tests = inputs.map((path) => within(project, path));
+    for (const pattern of watch[kind] ?? []) {
+      const test = watchedBy(project, pattern);
+      if (files.all.some(test)) tests.push(test);
+      else warnings.push(`watch.${kind} names ${pattern}, which matches no file that git sees.`);
+    }
+    if (tests.some((test) => files.changed.some(test))) changed.push(kind);
   }
-  return changed;
+  return { changed, warnings };
 }

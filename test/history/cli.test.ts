@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "libsql";
 import { expect, test } from "vitest";
@@ -19,6 +19,13 @@ const inFolder =
   (cwd) =>
   (...args) =>
     cli(args, { cwd });
+
+const git = (cwd, ...args) =>
+  execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@t", ...args], {
+    cwd,
+    stdio: "pipe",
+  }).toString();
+const commit = (cwd) => git(cwd, "add", ".") + git(cwd, "commit", "-m", "change");
 
 test("a baseline, by file or id, blocks a new failure and lost coverage but no known failure", async () => {
   const cwd = agentProject({}, { "cases/other.yaml": orderCase("other") });
@@ -140,28 +147,82 @@ test("--changed-since runs the kinds whose inputs or watched paths changed", asy
     { watch: { agent: ["src/**/*.md"] } },
     { "src/a/prompt.md": "", ".gitignore": "starts" },
   );
-  const git = (...args) =>
-    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@t", ...args], {
-      cwd,
-      stdio: "pipe",
-    }).toString();
-  const commit = () => git("add", ".") + git("commit", "-m", "change");
   const ran = async (ref) => {
     const { code, json } = await cli(["run", "--json", "--changed-since", ref], { cwd });
     return code === 0 ? json().map(({ kind }) => kind) : code;
   };
-  git("init");
-  commit();
+  git(cwd, "init");
+  commit(cwd);
   touch(cwd, "src/unrelated.ts");
   expect(await ran("HEAD")).toEqual([]);
   writeFileSync(join(cwd, "cases/new.yaml"), JSON.stringify(orderCase("new")));
   expect(await ran("HEAD")).toEqual(["agent"]);
-  expect(git("status", "--short")).not.toContain(".mustdeny");
-  commit();
-  git("mv", "src/a/prompt.md", "moved.md");
-  commit();
+  expect(git(cwd, "status", "--short")).not.toContain(".mustdeny");
+  commit(cwd);
+  git(cwd, "mv", "src/a/prompt.md", "moved.md");
+  commit(cwd);
   expect([await ran("HEAD~1"), await ran("no-such-ref")]).toEqual([["agent"], 2]);
 });
+
+test("a watched glob covers the folders that it matches, and one that matches nothing is told", async () => {
+  const cwd = agentProject(
+    { watch: { agent: ["services/*", "promts"] } },
+    { "services/api/a": "" },
+  );
+  git(cwd, "init");
+  commit(cwd);
+  touch(cwd, "services/api/b");
+  const { json, stderr } = await cli(["run", "--json", "--changed-since", "HEAD"], { cwd });
+  expect(json()).toMatchObject([{ kind: "agent" }]);
+  expect(stderr.match(/watch\.agent names \S+/g)).toEqual(["watch.agent names promts,"]);
+});
+
+test("history.keep prunes after a run, but for what the next run of a kind is compared with", async () => {
+  const old = [runOf({ a: "P" }), runOf({ a: "P" }), runOf({}, { status: "interrupted" })];
+  const replaced = runOf({ a: "P" }, { kind: "agent", mode: "run" });
+  const mustdeny = inFolder(
+    agentProject({ history: { keep: "30d" } }, { "old.json": [...old, replaced] }),
+  );
+  await mustdeny("runs", "import", "old.json");
+  const [made] = (await mustdeny("run", "--json")).json();
+  const kept = (await mustdeny("runs", "list", "--json")).json();
+  expect(kept.map(({ id }) => id)).toEqual([made.id, old[1].id]);
+
+  const minutes = await cli(["run"], { cwd: agentProject({ history: { keep: "6m" } }) });
+  expect([minutes.code, minutes.stderr]).toEqual([2, expect.stringMatching(/at least 1d/)]);
+});
+
+test("a damaged run is named, and stops no later one from being stored", async () => {
+  const cwd = agentProject();
+  const mustdeny = inFolder(cwd);
+  const [{ id }] = (await mustdeny("run", "--json")).json();
+  const db = new Sqlite(join(cwd, ".mustdeny/history.db"));
+  db.exec("update documents set body = x'00'; update marks set body = x'00'");
+  db.close();
+  const [later] = (await mustdeny("run", "--json")).json();
+  expect((await mustdeny("runs", "show", later.id, "--json")).json()).toEqual(later);
+  for (const args of [
+    ["show", id],
+    ["trends", "agent"],
+  ]) {
+    const { code, stderr } = await mustdeny("runs", ...args);
+    expect([code, stderr.split("\n")[0]]).toEqual([2, `The stored run ${id} is damaged.`]);
+  }
+});
+
+// Root may write to any file.
+test.skipIf(process.getuid?.() === 0)(
+  "a run that cannot take its lock probes nothing",
+  async () => {
+    const cwd = matrixProject(`note("in")`);
+    await cli(["run"], { cwd });
+    const locks = join(cwd, ".mustdeny/locks");
+    for (const name of readdirSync(locks)) chmodSync(join(locks, name), 0o444);
+    const { code, stderr } = await cli(["run"], { cwd });
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/permission denied/)]);
+    expect(linesOf(cwd, "notes")).toEqual(["in"]);
+  },
+);
 
 test("runs on one system take turns, across environments, and a killed one frees it at once", async () => {
   const cwd = matrixProject(

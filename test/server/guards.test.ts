@@ -1,9 +1,18 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 import { sampleSystem } from "./sample.ts";
-import { agentProject, createKey, mcpOverHttp, restClient, serve, until } from "./support.ts";
+import {
+  agentProject,
+  createKey,
+  mcpOverHttp,
+  restClient,
+  serve,
+  startService,
+  until,
+} from "./support.ts";
 
 test("Mustdeny's own server is clean under its own guards run", async () => {
   const blue = agentProject({ name: "blue" });
@@ -50,18 +59,29 @@ test("Mustdeny's own server is clean under its own guards run", async () => {
 });
 
 test("a fault in the scheduled sample system is a regression over MCP, and exit code 1", async () => {
-  const { cwd, sample } = await sampleSystem({ schedules: [{ cron: "* * * * * *" }] });
+  const root = folder();
+  const cwd = join(root, "sample");
+  const live = await startService(["demo", "--live", "sample"], { cwd: root });
+  const config = join(cwd, "mustdeny.yaml");
+  writeFileSync(config, readFileSync(config, "utf8").replace("*/30 ", "* "));
   const [{ key }, server] = await Promise.all([createKey(cwd, "reliability:read"), serve(cwd)]);
   const { client, call } = await mcpOverHttp(server.url, key);
   const scheduled = (code) =>
     until(async () => (await call("list_runs", {})).runs.findLast((run) => run.exitCode === code));
   const clean = await scheduled(0);
-  sample.setFaults(["leak_by_path"]);
+
+  writeFileSync(join(cwd, "faults.txt"), "leak_by_pat\n");
+  await until(() => live.output.stderr.includes('Did you mean "leak_by_path"'));
+  writeFileSync(join(cwd, "faults.txt"), "# old_tls\r\nleak_by_path # a comment\r\n");
   const { newFailures } = await call("compare_runs", { id: (await scheduled(1)).id });
   expect(newFailures.first).toMatchObject([{ target: "GET /projects/{id}", class: "guard_open" }]);
   await client.close();
   await server.stop();
-  expect((await cli(["guards", "run", "--baseline", clean.id], { cwd })).code).toBe(1);
+  expect((await cli(["run", "--baseline", clean.id], { cwd })).code).toBe(1);
+
+  expect(await live.stop()).toEqual([0, null]);
+  const again = await cli(["demo", "--live", "sample"], { cwd: root });
+  expect([again.code, again.stderr]).toEqual([2, expect.stringMatching(/not empty/)]);
 });
 
 test("a guards run that is killed in a write is run again, with its fixtures restored", async () => {

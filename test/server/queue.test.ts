@@ -6,20 +6,16 @@ import { expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
 import {
   agentProject,
-  createKey,
   linesOf,
   matrixProject,
   receiver,
   restClient,
   serve,
+  served,
   touch,
   until,
 } from "./support.ts";
 
-async function served(cwd, ...flags) {
-  const [{ key }, server] = await Promise.all([createKey(cwd), serve(cwd, ...flags)]);
-  return { key, server, api: restClient(server.url, key) };
-}
 const begun = (cwd, times) => until(() => linesOf(cwd, "starts").length === times);
 
 test("streams progress, and cancels a queued run and a running one", async () => {

@@ -123,6 +123,12 @@ export function restClient(url, key) {
   return { send, get, start, ended, run: async (...choice) => ended(await start(...choice)) };
 }
 
+/** A server for the project, and a caller with a key to it. */
+export async function served(cwd, ...flags) {
+  const [{ key }, server] = await Promise.all([createKey(cwd), serve(cwd, ...flags)]);
+  return { key, server, api: restClient(server.url, key) };
+}
+
 /** The official MCP client. `call` resolves to a tool's parsed answer, or to `{ error }`. */
 export async function mcpClient(transport) {
   const client = new Client({ name: "test", version: "1" });

@@ -26,6 +26,8 @@ const INSTRUCTIONS =
 const kind = z.enum(KINDS);
 const environment = storedName
   .max(200)
+  // A model often fills an optional field with nothing.
+  .transform((name) => name || undefined)
   .optional()
   .describe("A name under `environments` in the config.");
 const id = z.string().describe("A run's id.");

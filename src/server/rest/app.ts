@@ -45,7 +45,9 @@ const neverCached: MiddlewareHandler = async (context, next) => {
 const limitBody = bodyLimit({
   maxSize: MAX_BODY_BYTES,
   onError() {
-    throw new Refusal(413, `The limit of a request's body is ${formatBytes(MAX_BODY_BYTES)}.`);
+    const detail = `The limit of a request's body is ${formatBytes(MAX_BODY_BYTES)}.`;
+    // The rest of the body is not read, so the client must not use this connection again.
+    throw new Refusal(413, detail, { connection: "close" });
   },
 });
 

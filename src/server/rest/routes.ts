@@ -87,10 +87,14 @@ export const routes = [
     answer: z.string().describe("Each event's data is JSON: { id, status, progress? }."),
     types: ["text/event-stream"],
     async handle({ caller, id, context }) {
-      const events = runs.followRun(caller, id, context.req.raw.signal);
+      const { signal, method } = context.req.raw;
+      const events = runs.followRun(caller, id, signal);
       // Taken before the stream opens, so that a refusal still gets its own status.
       const first = await events.next();
       return streamSSE(context, async (stream) => {
+        // A write to a stream that nobody reads never returns, and would keep its place for good.
+        if (method === "HEAD" || signal.aborted) stream.abort();
+        signal.addEventListener("abort", () => stream.abort());
         const keepAlive = setInterval(() => stream.write(":\n\n"), KEEP_ALIVE_MS);
         try {
           for (let event = first; !event.done && !stream.aborted; event = await events.next()) {
