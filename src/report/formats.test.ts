@@ -4,7 +4,7 @@ import addFormats from "ajv-formats";
 import fc from "fast-check";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { expect, test } from "vitest";
-import { summarize } from "../core/run.ts";
+import { KINDS, summarize } from "../core/run.ts";
 import { checkReportFiles, renderReport } from "./index.ts";
 import { escapeMarkdown } from "./markdown-text.ts";
 import { renderTerminal } from "./terminal.ts";
@@ -111,3 +111,14 @@ test("Markdown text stays text", () => {
 test("an unknown extension is refused", () => {
   expect(() => checkReportFiles(["a.MD", "report.pdf"])).toThrow("report.pdf");
 });
+
+test.each(KINDS)(
+  "a bare %s Run, with no details or evidence, has every text report",
+  async (kind) => {
+    const bare = runOf([result("fail", "a target", { evidence: {} })], { kind });
+    const reports = await Promise.all(
+      ["md", "sarif", "xml"].map((format) => renderReport(bare, format)),
+    );
+    for (const text of [renderTerminal(bare), ...reports]) expect(text).toContain("a target");
+  },
+);

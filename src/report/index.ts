@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir } from "node:fs/promises";
 import { dirname, extname } from "node:path";
 import { MustdenyError } from "../core/errors.ts";
 import type { Run } from "../core/run.ts";
@@ -40,7 +40,8 @@ export async function writeReport(runs: Run | Run[], file: string): Promise<void
   const text = await renderReport(runs, formatOf(file));
   try {
     await mkdir(dirname(file), { recursive: true });
-    await writeFile(file, text);
+    // The file may be the baseline, so a full disk must leave it as it was.
+    await (await import("write-file-atomic")).default(file, text);
   } catch (cause) {
     throw new MustdenyError("store", `Cannot write ${file}: ${systemReason(cause)}.`, { cause });
   }

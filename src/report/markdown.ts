@@ -1,7 +1,7 @@
 import type { Run } from "../core/run.ts";
 import type { Block } from "./blocks.ts";
 import { doubts, type Finding, findings, gapsByReason, label } from "./findings.ts";
-import { kindBlocks, kindReports } from "./kinds/index.ts";
+import { reportOf } from "./kinds/index.ts";
 import { codeBlock, escapeMarkdown, renderBlock } from "./markdown-text.ts";
 import {
   baselineBlocks,
@@ -15,7 +15,7 @@ import {
 function overview(run: Run): Block {
   const facts: [string, string | undefined][] = [
     ["Results", countsLine(run)],
-    ["Coverage", coverageLine(run.coverage, kindReports[run.kind].unit(run))],
+    ["Coverage", coverageLine(run.coverage, reportOf(run).unit(run))],
     ...doubts(run).map((doubt): [string, string] => ["No proof", doubt]),
     ["Only", run.only?.join(", ")],
     ["Commit", run.commit],
@@ -50,7 +50,7 @@ function renderRun(run: Run): string[] {
   const found = findings(run).flatMap((finding) => renderFinding(run, finding));
   const blocks = [
     ...baselineBlocks(run),
-    ...kindBlocks(run, "document"),
+    ...reportOf(run).blocks(run, "document"),
     ...gapBlocks(run),
     ...(run.warnings?.length ? [{ title: "Warnings", list: run.warnings }] : []),
   ];

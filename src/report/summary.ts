@@ -4,7 +4,7 @@ import { exitCode } from "../core/exit-code.ts";
 import type { Coverage, Gap, Result, Run } from "../core/run.ts";
 import { count } from "../core/words.ts";
 import type { Block } from "./blocks.ts";
-import { kindReports } from "./kinds/index.ts";
+import { reportOf } from "./kinds/index.ts";
 
 const OUTCOMES = { 0: "PASSED", 1: "FAILED", 3: "NOT PROVEN" };
 
@@ -34,7 +34,7 @@ export function explain(run: Run, result: Result): string[] {
   const until = accepted?.expires ? ` until ${accepted.expires}` : "";
   return [
     `expected ${expected}, got ${actual}`,
-    ...(kindReports[run.kind].explain?.(result) ?? []),
+    ...(reportOf(run).explain?.(result) ?? []),
     ...(evidence.notes ?? []),
     ...(accepted ? [`accepted${until}: ${accepted.reason}`] : []),
     ...(evidence.location ? [`at ${formatLocation(evidence.location)}`] : []),

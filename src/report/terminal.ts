@@ -3,7 +3,7 @@ import { exitCode } from "../core/exit-code.ts";
 import type { Gap, KindName, Plan, Run } from "../core/run.ts";
 import { count, printable } from "../core/words.ts";
 import { doubts, type Finding, findings, gapsByReason, label } from "./findings.ts";
-import { kindBlocks, kindReports } from "./kinds/index.ts";
+import { reportOf } from "./kinds/index.ts";
 import {
   baselineBlocks,
   countsLine,
@@ -73,14 +73,14 @@ function renderWarnings(warnings: string[] = []): string[] {
 /** One line: the outcome, the counts and the coverage. */
 export function renderOutcome(run: Run): string {
   const word = outcomeWord(run);
-  const coverage = coverageLine(run.coverage, kindReports[run.kind].unit(run));
+  const coverage = coverageLine(run.coverage, reportOf(run).unit(run));
   const badge = `${paint(["bold", COLOURS[exitCode(run)]], word)}  `;
   return hang(badge, `${runTitle(run)}: ${countsLine(run)}; ${coverage}`, word.length + 2);
 }
 
 /** Failures first, then the kind's own facts and the gaps, and last the counts and coverage. */
 export function renderTerminal(run: Run): string {
-  const blocks = [...kindBlocks(run, "terminal"), ...baselineBlocks(run)];
+  const blocks = [...reportOf(run).blocks(run, "terminal"), ...baselineBlocks(run)];
   return [
     ...renderFindings(run),
     ...blocks.map(renderBlock),
@@ -95,7 +95,7 @@ export function renderPlan(kind: KindName, { probes, coverage, warnings }: Plan)
     probe,
     planned.length === 1 ? (planned[0]?.target ?? "") : count(planned.length, "target"),
   ]);
-  const covered = coverageLine(coverage, kindReports[kind].unit({}));
+  const covered = coverageLine(coverage, reportOf({ kind, details: {} }).unit({}));
   return [
     ...(rows.length > 0 ? [[paint("bold", "Planned"), ...table(rows)].join("\n")] : []),
     ...renderGaps(coverage.gaps, 2 * MOST_GAP_REASONS),

@@ -5,9 +5,10 @@ import { report as guards } from "./guards.ts";
 import { report as matrix } from "./matrix.ts";
 import { report as policy } from "./policy.ts";
 
-export const kindReports: Record<KindName, KindReport> = { guards, agent, policy, matrix };
+const kindReports: Record<KindName, KindReport> = { guards, agent, policy, matrix };
 
-/** A run that never started has no details to tell of. */
-export function kindBlocks(run: Run, medium: "terminal" | "document") {
-  return Object.keys(run.details).length > 0 ? kindReports[run.kind].blocks(run, medium) : [];
+/** A run that never started, or that another program wrote, has no details to tell of. */
+export function reportOf({ kind, details }: Pick<Run, "kind" | "details">): KindReport {
+  const report = kindReports[kind];
+  return Object.keys(details).length > 0 ? report : { unit: report.unit, blocks: () => [] };
 }
