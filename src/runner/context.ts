@@ -25,7 +25,7 @@ export function planContext(request: RunRequest): PlanContext {
   const matches = matcher(request.only ?? []);
   return {
     project,
-    secrets: createSecrets(project.directory),
+    secrets: createSecrets(project.directory, project.references),
     narrowed,
     selects: (...names) => !narrowed || names.some(matches),
     signal: request.signal ?? new AbortController().signal,

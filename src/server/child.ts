@@ -23,13 +23,15 @@ function send(news: FromChild["mustdeny"], sent = () => {}): void {
   process.send?.({ mustdeny: news }, undefined, undefined, sent);
 }
 
-let last = { phase: "", at: 0 };
+// Only the newest event of each interval is sent.
+let unsent: Progress | undefined;
 function onProgress(progress: Progress): void {
-  const due = Date.now() - last.at >= PROGRESS_INTERVAL_MS || progress.done === progress.total;
-  if (!due && progress.phase === last.phase) return;
-  last = { phase: progress.phase, at: Date.now() };
-  send({ progress });
+  unsent = progress;
 }
+setInterval(() => {
+  if (unsent) send({ progress: unsent });
+  unsent = undefined;
+}, PROGRESS_INTERVAL_MS).unref();
 
 process.on("message", async (message: ToChild) => {
   if (message === "abort") return stop();
