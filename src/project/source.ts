@@ -7,6 +7,7 @@ import {
   YAMLException,
 } from "js-yaml";
 import { type Location, MustdenyError } from "../core/errors.ts";
+import { count } from "../core/words.ts";
 import { displayPath, type ReadOptions, readText } from "./files.ts";
 import { type KeyPath, locator } from "./positions.ts";
 
@@ -44,16 +45,11 @@ export interface Source {
 
 function checkExpansion(documents: unknown[], text: string, file: string): void {
   let allowance = text.length + MAX_ALIASED_VALUES;
+  const refusal = (message: string) => new MustdenyError("limit", message, { location: { file } });
   const visit = (value: unknown, depth: number): void => {
-    if (--allowance < 0 || depth > MAX_DEPTH) {
-      const limits = `${MAX_ALIASED_VALUES.toLocaleString("en-US")} values or ${MAX_DEPTH} levels`;
-      throw new MustdenyError(
-        "limit",
-        `With its aliases expanded, the file is past the limit of ${limits}.`,
-        {
-          location: { file },
-        },
-      );
+    if (depth > MAX_DEPTH) throw refusal(`The file is nested more than ${MAX_DEPTH} levels deep.`);
+    if (--allowance < 0) {
+      throw refusal(`YAML aliases expand past the limit of ${count(MAX_ALIASED_VALUES, "value")}.`);
     }
     if (typeof value !== "object" || value === null) return;
     for (const child of Object.values(value)) visit(child, depth + 1);

@@ -13,9 +13,16 @@ export function paint(style: Parameters<typeof styleText>[0], text: string): str
     .reduce((all, each) => styleText(each, all, { stream: process.stdout }), text);
 }
 
+/** Measuring each character is slow, and plain text that fits needs none of it. */
+function wrap(text: string, width: number): string {
+  return text.length <= width && /^[ -~]*$/.test(text)
+    ? text
+    : wrapAnsi(text, width, { hard: true });
+}
+
 /** Text wrapped to the width after `first`, with its further lines below its start. */
 export function hang(first: string, text: string, indent = first.length): string {
-  const lines = wrapAnsi(printable(text), WIDTH - indent, { hard: true });
+  const lines = wrap(printable(text), WIDTH - indent);
   return first + lines.replaceAll("\n", `\n${" ".repeat(indent)}`);
 }
 
@@ -37,9 +44,7 @@ export function table(rows: string[][], indent = "  "): string[] {
     widths[widths.indexOf(widest)] = widest - 1;
   }
   return cells.flatMap((row) => {
-    const wrapped = widths.map((width, i) =>
-      wrapAnsi(row[i] ?? "", width, { hard: true }).split("\n"),
-    );
+    const wrapped = widths.map((width, i) => wrap(row[i] ?? "", width).split("\n"));
     return Array.from({ length: Math.max(...wrapped.map((lines) => lines.length)) }, (_, line) =>
       (indent + widths.map((w, i) => (wrapped[i]?.[line] ?? "").padEnd(w)).join("  ")).trimEnd(),
     );
