@@ -1,4 +1,4 @@
-import { createReadStream } from "node:fs";
+import { open } from "node:fs/promises";
 import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { MustdenyError, messageOf } from "../../core/errors.ts";
@@ -7,7 +7,7 @@ import type { Place } from "./tally.ts";
 
 /** The size of a chunk, and so the longest line. Node is slow to free any larger string. */
 const CHUNK_BYTES = 1_000_000;
-const READ_BYTES = 256 * 1024;
+const INFLATE_BYTES = 256 * 1024;
 /** A log of one line over and over expands some 300 times; a gzip bomb, 1,000. */
 const MAX_EXPANSION = 500;
 const NEWLINE = 10;
@@ -17,13 +17,39 @@ export interface Chunk extends Place {
   bytes?: Uint8Array<ArrayBuffer>;
 }
 
-async function* prepend(first: Buffer, rest: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  yield first;
-  yield* rest;
+/** Memory outside the heap is freed late, so chunks that are done with are filled again. */
+const spare: ArrayBuffer[] = [];
+const MAX_SPARE = 8;
+
+export function recycle(bytes: Chunk["bytes"]): void {
+  if (bytes && spare.length < MAX_SPARE) spare.push(bytes.buffer);
+}
+
+const emptyChunk = () => Buffer.from(spare.pop() ?? new ArrayBuffer(CHUNK_BYTES));
+
+/** Each piece is overwritten by the next. It never seeks, so a pipe will do. */
+async function* piecesOf(path: string, size: number): AsyncGenerator<Buffer> {
+  const handle = await open(path);
+  const piece = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+  try {
+    for (let left = size; left > 0; ) {
+      const { bytesRead } = await handle.read(piece, 0, Math.min(left, piece.length));
+      if (bytesRead === 0) return;
+      left -= bytesRead;
+      yield piece.subarray(0, bytesRead);
+    }
+  } finally {
+    await handle.close();
+  }
+}
+
+async function* copies(first: Buffer, rest: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  yield Buffer.from(first);
+  for await (const piece of rest) yield Buffer.from(piece);
 }
 
 async function* gunzip(packed: AsyncIterable<Buffer>, file: string): AsyncGenerator<Buffer> {
-  const inflater = createGunzip({ chunkSize: READ_BYTES });
+  const inflater = createGunzip({ chunkSize: INFLATE_BYTES });
   let size = 0;
   // A failure reaches the loop below, through the stream.
   for await (const piece of pipeline(packed, inflater, () => {})) {
@@ -39,12 +65,10 @@ async function* gunzip(packed: AsyncIterable<Buffer>, file: string): AsyncGenera
   }
 }
 
-/** A file's bytes, unpacked if they are gzip. It never seeks, so a pipe will do. */
+/** A file's bytes, unpacked if they are gzip. */
 async function* contentOf(path: string, file: string, size: number): AsyncGenerator<Buffer> {
-  if (size === 0) return;
-  const stream = createReadStream(path, { highWaterMark: READ_BYTES, end: size - 1 });
+  const pieces = piecesOf(path, size);
   try {
-    const pieces = stream[Symbol.asyncIterator]();
     const first: Buffer = (await pieces.next()).value ?? Buffer.alloc(0);
     const magic = first.toString("hex", 0, 2);
     if (magic === "fffe" || magic === "feff") {
@@ -53,10 +77,11 @@ async function* contentOf(path: string, file: string, size: number): AsyncGenera
         hint: "Save it as UTF-8.",
       });
     }
-    const all = prepend(first, pieces);
-    yield* magic === "1f8b" ? gunzip(all, file) : all;
+    if (magic === "1f8b") return yield* gunzip(copies(first, pieces), file);
+    yield first;
+    yield* pieces;
   } finally {
-    stream.destroy();
+    await pieces.return(undefined);
   }
 }
 
@@ -85,7 +110,7 @@ export async function* chunksOf(
   size = Number.POSITIVE_INFINITY,
 ): AsyncGenerator<Chunk> {
   const file = displayPath(path);
-  let buffer = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+  let buffer = emptyChunk();
   let filled = 0;
   let line = 1;
   let inLongLine = false;
@@ -106,7 +131,7 @@ export async function* chunksOf(
         inLongLine = bytes.length === 0;
         const chunk = inLongLine ? { file, line } : { file, line, bytes };
         line += inLongLine ? 1 : countLines(bytes);
-        const next = Buffer.allocUnsafeSlow(CHUNK_BYTES);
+        const next = emptyChunk();
         filled = inLongLine ? 0 : buffer.copy(next, 0, bytes.length);
         buffer = next;
         yield chunk;

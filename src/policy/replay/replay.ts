@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { setImmediate } from "node:timers/promises";
 import { answerOf } from "../cedar/evaluator.ts";
 import { createReferee } from "../cedar/referee.ts";
+import { recycle } from "./chunks.ts";
 import type { ReplayJob } from "./job.ts";
 import { createReplayer, type TaskResult } from "./replayer.ts";
 import type { Sample } from "./sampling.ts";
@@ -45,6 +46,7 @@ export async function replay(job: ReplayJob, options: ReplayOptions = {}): Promi
   let [chunks, events] = [0, 0];
   const settle = (result: TaskResult) => {
     ledger.counts.refereed += result.samples.filter(referee).length;
+    recycle(result.spent);
     events += result.events;
     options.progress?.(events);
   };

@@ -25,6 +25,8 @@ export interface Task extends Chunk {
 export interface TaskResult {
   events: number;
   samples: Sample[];
+  /** The chunk's memory, unless a neighbour still needs it. */
+  spent: Chunk["bytes"];
 }
 
 function partnersOf({ join }: LogFormat, task: Task): (line: Line) => Line | undefined {
@@ -142,7 +144,8 @@ export function createReplayer(job: ReplayJob): { ledger: Ledger; run(task: Task
     else if (format === native && reader.scanner)
       scanLines(reader.scanner, bytes, visitScanned, visit);
     else eachLine(bytes, visit);
-    return { events: counts.events - eventsBefore, samples };
+    const spent = task.neighbours ? undefined : bytes;
+    return { events: counts.events - eventsBefore, samples, spent };
   }
 
   return { ledger, run };

@@ -5,5 +5,6 @@ import { createReplayer, type Task } from "./replayer.ts";
 const { ledger, run } = createReplayer(workerData);
 
 parentPort?.on("message", (task: Task | null) => {
-  parentPort?.postMessage(task ? run(task) : ledger.toTally());
+  const result = task && run(task);
+  parentPort?.postMessage(result ?? ledger.toTally(), result?.spent ? [result.spent.buffer] : []);
 });
