@@ -32,7 +32,7 @@ beforeAll(async () => {
   const [ready] = await Promise.race([once(gitea.stdout, "data"), once(gitea, "exit")]);
   expect(`${ready}`).toContain("ready");
   first = await run();
-});
+}, 1_200_000);
 
 afterAll(async () => {
   if (gitea.kill()) await once(gitea, "exit");
