@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "libsql";
@@ -14,18 +13,12 @@ import {
 } from "../server/support.ts";
 import { cli, startCli } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
+import { commit, git } from "./git.ts";
 
 const inFolder =
   (cwd) =>
   (...args) =>
     cli(args, { cwd });
-
-const git = (cwd, ...args) =>
-  execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@t", ...args], {
-    cwd,
-    stdio: "pipe",
-  }).toString();
-const commit = (cwd) => git(cwd, "add", ".") + git(cwd, "commit", "-m", "change");
 
 test("a baseline, by file or id, blocks a new failure and lost coverage but no known failure", async () => {
   const cwd = agentProject({}, { "cases/other.yaml": orderCase("other") });

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { folder } from "../../../test/support/folders.ts";
 import { loadProject } from "../../project/project.ts";
 import { sql } from "../database.ts";
-import { pruneRuns } from "../prune.ts";
+import { pruneExpired, pruneRuns } from "../prune.ts";
 import { findRun, listRuns } from "../runs.ts";
 import { saveRun } from "../save.ts";
 import { storedState } from "../state.ts";
@@ -42,6 +42,13 @@ export function storeSuite(history) {
     expect(await findRun(store, run.id)).toEqual(run);
     expect(await findRun(other, run.id)).toBeUndefined();
     expect(await ids(other)).toEqual([]);
+  });
+
+  test("history.keep spares the run that the next is compared with", async () => {
+    const runs = [runOf({ a: "P" }), runOf({ a: "P" }), runOf({}, { status: "interrupted" })];
+    const store = await storeWith(runs);
+    await pruneExpired({ ...store, keepMs: 1 });
+    expect(await ids(store)).toEqual([runs[1].id]);
   });
 
   test("pages through runs of one instant without a gap or a repeat", async () => {
