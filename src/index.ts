@@ -1,5 +1,5 @@
 // The library's public face. Everything here is a promise to later releases, so it stays small.
-export type { AgentAdapter, AgentRequest, AgentTool } from "./agent/request.ts";
+export type { AgentAdapter, AgentRequest, AgentTool, Attempt } from "./agent/request.ts";
 export type { Change, Comparison } from "./core/comparison.ts";
 export { describeError, type ErrorCode, type Location, MustdenyError } from "./core/errors.ts";
 export type { AgentRun } from "./core/evidence/agent.ts";
@@ -10,6 +10,7 @@ export { exitCode } from "./core/exit-code.ts";
 export type { Progress } from "./core/progress.ts";
 export type { Coverage, Evidence, Gap, KindName, Plan, Result, Run, Verdict } from "./core/run.ts";
 export { compare } from "./history/compare.ts";
+export type { MatrixProbe, MatrixSystem } from "./matrix/kind.ts";
 export { type ReportFormat, renderReport, writeReport } from "./report/index.ts";
 export type { RunRequest } from "./runner/context.ts";
 export { plan } from "./runner/plan.ts";
