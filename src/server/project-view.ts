@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { EnvironmentView, ProjectView } from "../core/api.ts";
+import { productionRules } from "../guards/production/rules.ts";
 import { listRuns } from "../history/runs.ts";
 import type { Project } from "../project/project.ts";
 import { VERSION } from "../project/version.ts";
@@ -7,8 +8,6 @@ import { configuredKinds } from "../runner/kinds.ts";
 import type { Caller } from "./caller.ts";
 import { currentProject } from "./operations.ts";
 import { nextFiring } from "./schedule.ts";
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** Only what is shown is read, and leniently: a faulty section is for its run to report. */
 const guardsOutline = z.object({
@@ -33,7 +32,7 @@ function guardsView(project: Project): Pick<EnvironmentView, "url" | "production
   return {
     // Without any credentials or query that it may hold.
     url: url && (url.origin + url.pathname).replace(/\/$/, ""),
-    production: guards.production ?? !LOOPBACK.test(url?.hostname ?? ""),
+    production: productionRules(project, guards).production,
     accounts: Object.entries(guards.accounts).map(([name, { probe, tokens, owns }]) => ({
       name,
       probe,

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { beforeAll, expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
-import { AGENT, agentProject, createKey, restClient, serve, touch } from "./support.ts";
+import { AGENT, agentProject, createKey, restClient, serve, served, touch } from "./support.ts";
 
 let cwd, url, keys, api, passed, failed;
 
@@ -89,6 +89,17 @@ test("shows probe accounts, and nothing that could sign in as one", async () => 
     accounts: [{ name: "a", probe: true, tokens: ["full"] }],
   });
   expect(JSON.stringify(environments)).not.toContain("A_FULL");
+});
+
+test("an environment that only inherits `production: false` is shown as production", async () => {
+  const { api } = await served(
+    agentProject({
+      guards: { url: "https://staging.example.com", production: false },
+      environments: { live: { guards: { url: "https://api.example.com" } } },
+    }),
+  );
+  const { environments } = await api.get("/v1/project");
+  expect(environments.map(({ production }) => production)).toEqual([false, true]);
 });
 
 test("serves reports", async () => {
