@@ -24,7 +24,7 @@ export interface Secrets {
   resolve(reference: string, place?: SecretPlace): Promise<string>;
   /** Marks as secret a value that came some other way, such as a token from a login. */
   remember(value: string): void;
-  /** A copy of JSON-like data with every remembered value masked, in keys too. */
+  /** JSON-like data with every remembered value masked, in keys too. */
   scrub<T>(data: T): T;
 }
 
@@ -47,6 +47,17 @@ function patternOf(values: Set<string>): RegExp {
       return value.length >= DISTINCTIVE_LENGTH ? literal : `(?<!\\w)${literal}(?!\\w)`;
     });
   return new RegExp(alternatives.join("|"), "g");
+}
+
+function holds(data: unknown, pattern: RegExp): boolean {
+  if (typeof data === "string") return data.search(pattern) >= 0;
+  if (Array.isArray(data)) return data.some((item) => holds(item, pattern));
+  if (!isRecord(data)) return false;
+  for (const key in data) {
+    if (holds(data[key], pattern) || (key.length >= DISTINCTIVE_LENGTH && holds(key, pattern)))
+      return true;
+  }
+  return false;
 }
 
 function mask(data: unknown, pattern: RegExp): unknown {
@@ -133,6 +144,10 @@ export function createSecrets(directory: string, references: string[] = []): Sec
         throw new MustdenyError("secret", message, { location: place?.locate() });
       }
     },
-    scrub: <T>(data: T) => (masked.size === 0 ? data : (mask(data, patternOf(masked)) as T)),
+    scrub<T>(data: T) {
+      const pattern = patternOf(masked);
+      // Most Runs hold no secret, and looking is far cheaper than copying.
+      return masked.size > 0 && holds(data, pattern) ? (mask(data, pattern) as T) : data;
+    },
   };
 }
