@@ -43,7 +43,7 @@ function indexDocuments(text: string): Place[] {
 }
 
 /** Turns offsets in a text into lines and columns. */
-export function lineFinder(text: string): (offset: number) => { line: number; column: number } {
+function lineFinder(text: string): (offset: number) => { line: number; column: number } {
   const starts = [0];
   for (const { index, 0: end } of text.matchAll(/\r\n?|\n/g)) starts.push(index + end.length);
   return (offset) => {

@@ -41,7 +41,7 @@ export function explain(run: Run, result: Result): string[] {
   ];
 }
 
-export function gapName({ probe, target }: Pick<Gap, "probe" | "target">): string {
+function gapName({ probe, target }: Pick<Gap, "probe" | "target">): string {
   return probe ? `${probe}  ${target}` : target;
 }
 
