@@ -75,6 +75,11 @@ function defineRun(
     )
     .action(async (flags: PolicyFlags) => {
       const { draft: drafts, log: logs, cases, logFormat, since, until, filter, record } = flags;
+      if (flags.covers && !flags.live) {
+        throw new MustdenyError("usage", "--covers describes --live, which is not given.", {
+          hint: "Evidence in the config has a covers key of its own.",
+        });
+      }
       const live = flags.live && { files: flags.live, covers: flags.covers };
       const options = { mode, drafts, cases, logs, logFormat, since, until, filter, record, live };
       const { performRun } = await import("./perform.ts");

@@ -101,7 +101,10 @@ export function loadSetup(project: Project, drafts: string[] = []): Setup {
   function build(replacements: Map<string, ScopeFile[]>): Policy {
     const effective = new Map([...scopes, ...replacements]);
     const files = [...effective.values()].flat();
-    const rules = parsePolicy(files, links);
+    const rules = parsePolicy(files, links, {
+      superseded: replacements.size < drafted.size,
+      warnings,
+    });
     if (schema) validateRules(rules, schema);
     const identity = identify(effective, surroundings, [...replacements.keys()]);
     return { identity, files, rules, answer: answerer(rules, { gateway, entities }) };

@@ -89,6 +89,8 @@ describe("changes", () => {
     const sent = [];
     const send = async (job) => {
       sent.push(job);
+      // A log may grow while its shards wait for a worker.
+      appendFileSync(join(cwd, "log.jsonl"), event({ amount: 200 }, "allow"));
       return wire(await runShard(wire(job)));
     };
     const distribute = { shards: 3, minBytes: 0, run: (jobs) => Promise.all(jobs.map(send)) };
@@ -188,6 +190,39 @@ describe("blind spots", () => {
     ]);
     expect([closed.code, tested.code]).toEqual([0, 0]);
     expect(closed.json().details.blindSpots).toEqual([]);
+  });
+
+  test("a widened permit is not exercised by an event that a forbid overrules", async () => {
+    const log = SMALL + event({ amount: 700, frozen: true }, "deny");
+    const { policy } = project({ "draft.cedar": limit(900), "log.jsonl": log });
+    const { code, json } = await policy("replay", FLAGS, "--json");
+    expect(code).toBe(3);
+    expect(json().details.blindSpots).toMatchObject([
+      { policy: "limit", witness: { expect: "allow" } },
+    ]);
+  });
+
+  test("a draft may bring a linked template, but not drop one or leave it unlinked", async () => {
+    const template = '@id("ban") forbid (principal == ?principal, action, resource);';
+    const link = { template_id: "ban", link_id: "ban-x", args: { "?principal": 'Agent::"x"' } };
+    const files = {
+      "draft.cedar": limit(500) + template,
+      "log.jsonl": SMALL,
+      "links.json": [link],
+    };
+    const dropping = { ...files, "draft.cedar": limit(500), "workspace/ban.cedar": template };
+    const [linked, unlinked, dropped] = await Promise.all([
+      project(files, { links: "links.json" }).policy("replay", FLAGS, "--json"),
+      project(files).policy("replay", FLAGS, "--json"),
+      project(dropping, { links: "links.json" }).policy("replay", FLAGS),
+    ]);
+    expect(linked.json().details.blindSpots).toMatchObject([
+      { policy: "ban-x", change: "added", witness: { principal: 'Agent::"x"', expect: "deny" } },
+    ]);
+    expect(unlinked.json().warnings).toEqual([
+      "The template ban (draft.cedar:3) has no link, so it decides nothing.",
+    ]);
+    expect([dropped.code, dropped.stderr]).toEqual([2, expect.stringContaining('the id "ban"')]);
   });
 
   test("neither a failing case nor a blanket review closes one", async () => {

@@ -96,7 +96,10 @@ function readUnchecked(json: unknown, type: Type | undefined, depth: number): Va
     return call(type.kind === "ipaddr" ? "ip" : type.kind, [json]);
   }
   if (typeof json === "boolean") return json;
-  if (typeof json === "number" || typeof json === "bigint") return readNumber(json);
+  if (typeof json === "number" || typeof json === "bigint") {
+    if (type?.kind !== "decimal") return readNumber(json);
+    refuse('is a number, but Cedar takes a decimal only as text in quotes, such as "12.5"');
+  }
   if (depth >= MAX_VALUE_DEPTH) refuse(`is nested past the limit of ${MAX_VALUE_DEPTH} levels`);
   if (isRecord(json)) return readObject(json, type, depth);
   if (!Array.isArray(json)) refuse("is null, which Cedar has no value for");

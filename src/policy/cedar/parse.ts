@@ -97,9 +97,11 @@ function toRule({ est, scope, origin, text, ordinal }: Parsed, link?: Link): Rul
   return rule;
 }
 
+function namesOf({ est, scope, ordinal }: Parsed): string[] {
+  return est.annotations?.id ? [est.annotations.id] : [ordinal, `${scope}/${ordinal}`];
+}
+
 function templateOf(link: Link, templates: Parsed[]): Parsed {
-  const namesOf = ({ est, scope, ordinal }: Parsed) =>
-    est.annotations?.id ? [est.annotations.id] : [ordinal, `${scope}/${ordinal}`];
   const [template, rival] = templates.filter((one) => namesOf(one).includes(link.template));
   if (template && !rival) return template;
   const message = `${rival ? "More than one" : "No"} template has the id "${link.template}".`;
@@ -109,13 +111,29 @@ function templateOf(link: Link, templates: Parsed[]): Parsed {
   });
 }
 
-/** The rules of these files, then one for each link. A template with no link decides nothing. */
-export function parsePolicy(files: PolicyFile[], links: Link[] = []): Rule[] {
+/**
+ * The rules of these files, then one for each link. Where a draft is to replace some of the files,
+ * a link may be for a template that only the draft has, and is left out.
+ */
+export function parsePolicy(
+  files: PolicyFile[],
+  links: Link[] = [],
+  { superseded = false, warnings = [] }: { superseded?: boolean; warnings?: string[] } = {},
+): Rule[] {
   const parsed = parseAll(files);
   const templates = parsed.filter(({ isTemplate }) => isTemplate);
+  const names = new Set(templates.flatMap(namesOf));
+  const linked = new Set(links.map(({ template }) => template));
+  for (const template of superseded ? [] : templates) {
+    if (namesOf(template).some((name) => linked.has(name))) continue;
+    const subject = `${namesOf(template).at(-1)} (${template.origin.file}:${template.origin.line})`;
+    warnings.push(`The template ${subject} has no link, so it decides nothing.`);
+  }
   const rules = [
     ...parsed.filter(({ isTemplate }) => !isTemplate).map((policy) => toRule(policy)),
-    ...links.map((link) => toRule(templateOf(link, templates), link)),
+    ...links
+      .filter(({ template }) => !superseded || names.has(template))
+      .map((link) => toRule(templateOf(link, templates), link)),
   ];
   const repeats = new Map<string, number>();
   for (const rule of rules) {

@@ -19,7 +19,9 @@ function useInLog({ active, candidate }: Setup, { before, after }: RuleChange, t
       ({ activeRules, draftRules }) =>
         activeRules.includes(before?.id ?? "") !== draftRules.includes(after?.id ?? ""),
     );
-  const toldApart = before?.effect !== after?.effect || old?.matched !== fresh?.matched || swapped;
+  // An event that only one version matches shows nothing if a forbid overrules it.
+  const uneven = old?.matched !== fresh?.matched && old?.decided !== fresh?.decided;
+  const toldApart = before?.effect !== after?.effect || uneven || swapped;
   return {
     touched: Boolean(old?.matched || fresh?.matched),
     decided: Boolean(old?.decided || fresh?.decided) && toldApart,

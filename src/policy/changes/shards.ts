@@ -72,7 +72,8 @@ export async function runShard(job: ShardJob, signal?: AbortSignal): Promise<Tal
     const message = "The log differs from the one that the replay began with.";
     throw new MustdenyError("input", message, { location: { file: displayPath(file) } });
   }
-  return replay(jobOf(setup, job.source), { signal, shard: job.shard });
+  const sizes = Object.fromEntries(job.logs.map(({ file, bytes }) => [file, bytes]));
+  return replay({ ...jobOf(setup, job.source), sizes }, { signal, shard: job.shard });
 }
 
 export async function tallyLogs(
