@@ -55,11 +55,8 @@ function bodyOf(block: Block): string[] {
   if ("facts" in block) return table(block.facts);
   if ("list" in block) return some(block.list, 20).map((item) => hang("  - ", item));
   if ("rows" in block) return table([block.columns, ...block.rows]);
-  // Code is for pasting, so it is never wrapped.
-  return block.code
-    .trimEnd()
-    .split("\n")
-    .map((line) => `  ${printable(line)}`);
+  // Code is for pasting, so it is neither wrapped nor indented.
+  return block.code.trimEnd().split("\n").map(printable);
 }
 
 export function renderBlock(block: Block): string {
