@@ -3,7 +3,7 @@ import { fold } from "../requests/names.ts";
 
 /** The paths at which APIs say who the caller is. */
 export const WHO_AM_I =
-  /^[^{]*\/(me|user|whoami|self|account|profile|userinfo|viewer|current|current[-_]?user|myself)\/?$/i;
+  /^[^{]*\/(me|user|whoami|self|account|profile|userinfo|viewer|current|current[-_]?user|myself|session|identity)\/?$/i;
 
 const NAMES_CALLER =
   /^(uuid|sub|login|email|slug|(user|account|tenant|org|organization|customer|workspace)?(id|name)?)$/;

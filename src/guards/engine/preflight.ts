@@ -1,6 +1,6 @@
 import { MustdenyError, throwAll } from "../../core/errors.ts";
 import type { AccountName } from "../../core/evidence/guards.ts";
-import { Unsendable } from "../client/halts.ts";
+import { Unsendable, unlessUnsendable } from "../client/halts.ts";
 import { ACCOUNTS } from "../fixtures/instance.ts";
 import { look } from "../fixtures/look.ts";
 import { needsOf } from "../probes/scopes.ts";
@@ -114,6 +114,34 @@ export async function checkAccess(session: OpenSession): Promise<boolean> {
   const same = sameCaller(selves[0], selves[1]);
   if (same) oneAccount(session, `${reads[0]?.operation.target} names the same caller for both`);
   return same === false;
+}
+
+/** A token that reads the other account's object, and not its own, is the other account's. */
+export async function checkOwned(session: OpenSession): Promise<void> {
+  const { shelf } = session;
+  const resource = session.resources.find(({ owned, shared }) => owned?.a && owned.b && !shared);
+  if (!resource || !shelf.place(resource, "a").blueprint.read) return;
+  const sees = async (account: AccountName, owner: AccountName) => {
+    const credential = { account, token: "full" } as const;
+    const view = await look(shelf, shelf.place(resource, owner), { credential }).catch(
+      unlessUnsendable,
+    );
+    return view?.state;
+  };
+  for (const [account, other] of [
+    ["a", "b"],
+    ["b", "a"],
+  ] as const) {
+    if ((await sees(account, account)) !== "gone" || (await sees(account, other)) !== "present")
+      continue;
+    const [one, two] = [account.toUpperCase(), other.toUpperCase()];
+    refuse(
+      session,
+      ["accounts", account],
+      `${one}'s full token reads what ${two} owns, and not what ${one} does: A and B are the same account, or swapped.`,
+      "Give each the tokens and the objects of its own probe account.",
+    );
+  }
 }
 
 /** Finds or makes the fixtures. A 401 there is a token that does not work. */

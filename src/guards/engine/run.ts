@@ -16,7 +16,13 @@ import { watchErrors } from "../production/early-stop.ts";
 import { LENIENT, tlsBarrier } from "../tls/barrier.ts";
 import { accept, rank } from "./accept.ts";
 import { type Executed, execute } from "./execute.ts";
-import { checkAccess, checkOwners, checkSecrets, prepareFixtures } from "./preflight.ts";
+import {
+  checkAccess,
+  checkOwned,
+  checkOwners,
+  checkSecrets,
+  prepareFixtures,
+} from "./preflight.ts";
 import { coverageOf, drawSchedule, isCrossAccount, type Schedule } from "./schedule.ts";
 import { type OpenSession, openSession } from "./session.ts";
 import { type Groundwork, layGroundwork } from "./survey.ts";
@@ -54,6 +60,7 @@ async function checkConsent(session: OpenSession, groundwork: Groundwork, barrie
 async function signIn(session: OpenSession, groundwork: Groundwork): Promise<void> {
   await checkConsent(session, groundwork);
   const distinct = await checkAccess(session);
+  if (!distinct) await checkOwned(session);
   await prepareFixtures(session);
   if (!distinct) await checkOwners(session);
 }
@@ -118,9 +125,11 @@ function conclude(
       .filter(({ restored }) => restored === false)
       .map((each) => about(each, "is not restored")),
   ];
-  if (crossed.length > 2 && crossed.every(({ verdict }) => verdict === "fail")) {
+  // One account passes on a list within a parent, so lists are left out of this.
+  const aimed = crossed.filter(({ probe }) => probe !== "cross_account_list");
+  if (aimed.length > 2 && aimed.every(({ verdict }) => verdict === "fail")) {
     warnings.push(
-      "Every cross-account probe failed. Check that A and B are two accounts that share nothing.",
+      "Every cross-account read and write failed. Check that A and B are two accounts that share nothing.",
     );
   }
   return {

@@ -90,7 +90,7 @@ export function proposeFixtures(api: Api): Proposal[] {
   const unplaced = waiting.map(({ target, body }) => ({
     create: target,
     body: body && mapLeaves(fill("body", body.schema, undefined, sources), spell),
-    doubt: "It needs a parent, or a value of your own.",
+    doubt: "It needs a value of your own, or its parent as a fixture or under `owns`.",
   }));
   return [...sure, ...doubtful, ...unplaced];
 }

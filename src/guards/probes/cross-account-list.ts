@@ -57,13 +57,17 @@ async function tryList(
   }
 
   // Where a fixture must be listed, not seeing it is a fault; elsewhere it is only a gap.
-  const required = fixtures.isListedBy(recipe.operation.target);
+  const required = fixtures.listedBy(recipe.operation.target);
   const unproven = (why: string): Tried => ({ ...tried, verdict: "inconclusive", actual: why });
   if (!succeeded(answer)) {
     const closed =
       [401, 403, 404, 405, 501].includes(answer.status) ||
       holdsList(recipe.operation.response) === false;
-    return closed && !required ? { reason: `A's own request gave ${got}` } : unproven(got);
+    // An account can own a user and still not be let list them.
+    const forAdmins = answer.status === 403 && required?.owned;
+    return closed && (!required || forAdmins)
+      ? { reason: `A's own request gave ${got}` }
+      : unproven(got);
   }
   const own = session.call(recipe, {
     fields,

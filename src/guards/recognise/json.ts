@@ -1,7 +1,7 @@
 import { parse } from "lossless-json";
 import { isRecord } from "../../core/collections.ts";
 
-const MAX_DEPTH = 32;
+export const MAX_DEPTH = 32;
 
 export type Fields = Record<string, unknown>;
 

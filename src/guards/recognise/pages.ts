@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { stringify } from "lossless-json";
+import { isRecord } from "../../core/collections.ts";
 import { describeAnswer, succeeded } from "../client/answer.ts";
 import type { Answer, Call, Client } from "../client/types.ts";
 import { itemsOf, parseJson } from "./json.ts";
@@ -14,6 +15,12 @@ export interface Walk {
   pages: number;
   /** Why the list was not read to its end. */
   unfinished?: string;
+}
+
+/** What tells an item from the others, without the counts and times that move between two reads. */
+function identityOf(item: unknown): unknown {
+  if (!isRecord(item) || (item.id ?? item.uuid ?? item.slug) === undefined) return item;
+  return [item.id, item.uuid, item.slug, item.name, item.title];
 }
 
 /** Reads a list until `wanted` holds on a page, or there are no more. Any other answer is one page. */
@@ -40,7 +47,7 @@ export async function walkPages(
 
     const items = itemsOf(data) ?? [];
     const digest = createHash("sha1")
-      .update(stringify(items) ?? "")
+      .update(stringify(items.map(identityOf)) ?? "")
       .digest("hex");
     const repeat = items.length > 0 && digests.has(digest);
     digests.add(digest);

@@ -58,6 +58,8 @@ function answerAt({ routes }: Ground, slot: Slot | undefined) {
 function sameKind(ground: Ground, slot: Slot, resource: Resource): boolean {
   if (!resource.slot || !resource.nouns.includes(slot.nouns.at(-1) ?? "")) return false;
   if (slot.names.length !== resource.slot.names.length) return false;
+  // In `/shares/{owner}/{server}`, the second names something inside the first.
+  if (slot.shape.startsWith(`${resource.slot.shape}/{}`)) return false;
   const [here, there] = [answerAt(ground, slot), answerAt(ground, resource.slot)];
   if (here && there && here !== there) return false;
   const creates = ground.routes.at(collectionOf(slot)).some(({ method }) => method === "POST");

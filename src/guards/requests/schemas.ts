@@ -8,6 +8,7 @@ export interface Flat extends Schema {
   required: string[];
 }
 
+const MAX_DEPTH = 100;
 const ANY: Flat = { type: undefined, properties: {}, required: [] };
 const flattened = new WeakMap<object, Flat>();
 
@@ -21,14 +22,14 @@ function branchOf(choices: unknown): unknown[] {
     .slice(0, 1);
 }
 
-export function flatten(schema: unknown): Flat {
-  if (!isRecord(schema)) return ANY;
+export function flatten(schema: unknown, depth = 0): Flat {
+  if (!isRecord(schema) || depth > MAX_DEPTH) return ANY;
   const known = flattened.get(schema);
   if (known) return known;
   // A schema that includes itself adds nothing the second time.
   flattened.set(schema, ANY);
   const parts = [...listOf(schema.allOf), ...branchOf(schema.oneOf), ...branchOf(schema.anyOf)];
-  const all = [...parts.map(flatten), schema];
+  const all = [...parts.map((part) => flatten(part, depth + 1)), schema];
   const properties = Object.assign({}, ...all.map((each) => each.properties).filter(isRecord));
   const required = all.flatMap((each) => listOf(each.required).map(String));
   const merged: Schema = Object.assign({}, ...all);
