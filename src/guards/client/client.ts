@@ -20,6 +20,8 @@ import { curl, spell } from "./wire.ts";
 const TIMEOUT_MS = 10_000;
 /** An operation that hangs is left alone, or every read-back would wait on it. */
 const MAX_TIME_OUTS = 3;
+/** Once a body has had no end, as with a stream of events, later ones get only this long. */
+const ENDLESS_BODY_MS = 500;
 /** A write in flight at a stop gets this long to land, so that its undoing comes after it. */
 const WRITE_GRACE_MS = 2_000;
 const USUAL_HEADERS = {
@@ -63,6 +65,7 @@ export function createClient(
   const flights = new Map<Flight, Call>();
   const neverYields = new Set<Operation>();
   const timeOuts = new Map<Operation, number>();
+  const endless = new Set<Operation>();
   let sent = 0;
   let reached = false;
   setMaxListeners(0, signal);
@@ -122,13 +125,15 @@ export function createClient(
       if (headers.cookie && attached.headers.cookie) all.cookie += `; ${headers.cookie}`;
       const target = base + path + (query && (path.includes("?") ? "&" : "?") + query);
       const request = { origin, path: target, method, headers: all, body };
-      const flight = dispatch(options.dispatcher, request, timeoutMs);
+      const bodyMs = endless.has(call.operation) ? Math.min(timeoutMs, ENDLESS_BODY_MS) : undefined;
+      const flight = dispatch(options.dispatcher, request, { timeoutMs, bodyMs });
       flights.set(flight, call);
       const answer = await flight.answer;
       flights.delete(flight);
       reached ||= answer.status > 0;
       if (answer.timedOut) timeOuts.set(call.operation, (timeOuts.get(call.operation) ?? 0) + 1);
       else timeOuts.delete(call.operation);
+      if (answer.timedOut && answer.status > 0) endless.add(call.operation);
       const cut = signal.aborted && answer.problem && !call.restoring;
       if (cut && !isWrite(call.operation)) throw new Stopped();
       if (!cut) for (const listener of listeners) listener(call, answer);

@@ -25,7 +25,7 @@ export interface Flight {
 export function dispatch(
   dispatcher: Dispatcher,
   request: Dispatcher.DispatchOptions,
-  timeoutMs: number,
+  { timeoutMs, bodyMs }: { timeoutMs: number; bodyMs?: number },
 ): Flight {
   const answer = noAnswer();
   const chunks: Buffer[] = [];
@@ -47,10 +47,11 @@ export function dispatch(
     finish(problem);
     controller?.abort(new Error(problem));
   }
-  const timer = setTimeout(() => {
+  function timeOut(ms: number): void {
     answer.timedOut = true;
-    abandon(`${answer.status ? "no end to the body" : "no answer"} within ${timeoutMs / 1000} s`);
-  }, timeoutMs);
+    abandon(`${answer.status ? "no end to the body" : "no answer"} within ${ms / 1000} s`);
+  }
+  let timer = setTimeout(timeOut, timeoutMs, timeoutMs);
 
   dispatcher.dispatch(request, {
     onRequestStart(started) {
@@ -60,6 +61,10 @@ export function dispatch(
     onResponseStart(_, status, headers) {
       if (status < 200) return;
       answer.status = status;
+      if (bodyMs !== undefined) {
+        clearTimeout(timer);
+        timer = setTimeout(timeOut, bodyMs, bodyMs);
+      }
       for (const name in headers) {
         const value = headers[name] ?? "";
         answer.headers[name] = typeof value === "string" ? value : value.join(", ");
