@@ -103,6 +103,9 @@ function conclude(
   executed: Executed,
 ) {
   const { api, client, config, context } = session;
+  for (const { evidence } of executed.results) {
+    if (evidence.reproduce) evidence.reproduce = session.upToDate(evidence.reproduce);
+  }
   const accepted = accept(executed.results, config, new Date().toISOString().slice(0, 10));
   const results = rank(accepted.results);
   const fixtures = session.fixtures.report();

@@ -4,8 +4,9 @@ import type { RunContext } from "../../project/kind.ts";
 import { createSignIn } from "../auth/sign-in.ts";
 import type { TlsOptions } from "../auth/tls-options.ts";
 import { createClient } from "../client/client.ts";
+import { unlessUnsendable } from "../client/halts.ts";
 import { createPacer, semaphore } from "../client/pacer.ts";
-import type { Answer } from "../client/types.ts";
+import type { Answer, Call } from "../client/types.ts";
 import type { RunConfig } from "../config.ts";
 import { drawBlueprint } from "../fixtures/blueprint.ts";
 import { isMarked } from "../fixtures/ensure.ts";
@@ -30,6 +31,8 @@ export interface OpenSession extends Session {
   shelf: Shelf;
   /** Lets go of the answers that were kept as controls for an operation. */
   forget(operation: Operation): void;
+  /** A reproduce command of this run's, with the ids that the fixtures have now. */
+  upToDate(command: string): string;
 }
 
 export async function openSession(
@@ -113,11 +116,27 @@ export async function openSession(
   }
 
   const controls = new Map<Operation, Map<Recipe, Partial<Record<AccountName, Promise<Answer>>>>>();
+  const reproduced = new Map<string, Call>();
   return {
     ...survey,
     context,
     url,
-    client,
+    client: {
+      ...client,
+      reproduce(call) {
+        const command = client.reproduce(call);
+        reproduced.set(command, call);
+        return command;
+      },
+    },
+    upToDate(command) {
+      const call = reproduced.get(command);
+      try {
+        return call ? client.reproduce(shelf.renew(call)) : command;
+      } catch (error) {
+        return unlessUnsendable(error) ?? command;
+      }
+    },
     signIn,
     tls,
     fixtures,
