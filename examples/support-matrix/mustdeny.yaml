@@ -4,6 +4,7 @@ matrix:
   table: matrix.csv
   probes: probes.yaml
   settle: 50ms
+  concurrency: 4 # each setup touches only its own probe's resource
   mask: [email]
 
   # The sample system writes its address, database, log and tokens to .staging/.

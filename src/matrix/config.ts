@@ -30,11 +30,12 @@ export const matrixSection = z.strictObject({
     .refine((ms) => ms > 0, "must be above 0")
     .default(60_000)
     .describe("How long one call of a hook may take."),
+  // Nothing shows whether one probe's setup would wipe another's effect, so overlap is opt-in.
   concurrency: z
     .int()
     .min(1)
     .max(MAX_CONCURRENCY)
-    .optional()
+    .default(1)
     .describe("How many resources are probed side by side."),
   mask: names.default([]).describe("Fields to hide in the evidence. * is any text."),
   identities: z

@@ -90,7 +90,7 @@ describe.concurrent("a system module", () => {
   });
 
   it.each(["hang", "spin", "exit"])("loses one verdict to a task that does %s", async (word) => {
-    const cwd = folderFor([doing(word), working, doing("deny")], { timeout: "2s", concurrency: 1 });
+    const cwd = folderFor([doing(word), working, doing("deny")], { timeout: "2s" });
     const { code, json } = await run(cwd);
     expect(code).toBe(3);
     expect(outcomes(json())).toEqual({
@@ -111,20 +111,43 @@ describe.concurrent("a system module", () => {
     expect([code, outcomes(json())]).toEqual([3, { deny: "inconclusive system_error" }]);
   });
 
+  it("copies an async hook's one mutable object before another call changes it", async () => {
+    const hook = "shared: {}, async snapshot(r) { return Object.assign(this.shared, states[r]); }";
+    const probes = [doing("do"), doing("deny"), working];
+    const { json } = await run(folderFor(probes, { concurrency: 3 }, hook));
+    expect(outcomes(json())).toEqual({
+      ...{ do: "fail effect_occurred", deny: "pass denied", c: "pass allowed" },
+    });
+  });
+
+  it("refreshes the policy again in a module that was loaded again", async () => {
+    const { json } = await run(folderFor([doing("exit"), working, doing("deny")]));
+    expect(resultOf(json(), "deny").evidence.answer.calls).toEqual(["refresh"]);
+  });
+
+  it("sees each effect though setup resets every resource", async () => {
+    const hook = `setup(probe) {
+      for (const resource of [...Object.keys(states), probe.resource]) states[resource] = { done: false };
+    }`;
+    const probes = [doing("do"), doing("deny"), working];
+    expect(outcomes((await run(folderFor(probes, {}, hook))).json())).toEqual({
+      ...{ do: "fail effect_occurred", deny: "pass denied", c: "pass allowed" },
+    });
+  });
+
   it("waits for a late decision when told to", async () => {
     const { json } = await run(folderFor([working, doing("late")], { waitForLog: "20s" }));
     expect(outcomes(json()).late).toBe("pass denied");
   });
 
-  it("overlaps different resources, and never one resource", async () => {
-    const company = async (probes, hooks) =>
-      (await run(folderFor(probes, {}, hooks)))
-        .json()
-        .results.map((r) => r.evidence.answer.company);
+  it("overlaps different resources when told to, and never one resource", async () => {
+    const company = async (probes, ...flags) =>
+      (await run(folderFor(probes), ...flags)).json().results.map((r) => r.evidence.answer.company);
     const apart = [doing("wait", "a"), doing("wait", "b")];
-    expect(await company(apart)).toEqual([0, 1]);
-    expect(await company(apart.map((each) => ({ ...each, resource: "order/a" })))).toEqual([0, 0]);
-    expect(await company(apart, "setup() {}")).toEqual([0, 0]);
+    const together = apart.map((each) => ({ ...each, resource: "order/a" }));
+    expect(await company(apart, "--concurrency", "4")).toEqual([0, 1]);
+    expect(await company(together, "--concurrency", "4")).toEqual([0, 0]);
+    expect(await company(apart)).toEqual([0, 0]);
   });
 
   it("cannot exit 0 with a gap or a draft, unless --only leaves it out", async () => {

@@ -5,8 +5,6 @@ import { observe } from "./observe.ts";
 import { type ProbeResult, resultOf } from "./results.ts";
 import type { Session } from "./session.ts";
 
-const DEFAULT_CONCURRENCY = 4;
-
 /** Probes that must take turns: those on one resource, or on a resource and a part of it. */
 export function lanesOf<P extends Pick<Probe, "resource">>(probes: P[]): P[][] {
   const resources = new Set(probes.map(({ resource }) => resource));
@@ -21,8 +19,7 @@ export function lanesOf<P extends Pick<Probe, "resource">>(probes: P[]): P[][] {
 
 /** Runs probes, different resources side by side. A probe cut short by Ctrl-C has no result. */
 export async function runProbes(session: Session, probes: Probe[]): Promise<ProbeResult[]> {
-  const { context, matrix, system } = session;
-  const concurrency = matrix.config.concurrency ?? (system.resetsAll ? 1 : DEFAULT_CONCURRENCY);
+  const { context, matrix } = session;
   const results = new Map<Probe, ProbeResult>();
   async function runLane(lane: Probe[]): Promise<void> {
     let unfinished: string | undefined;
@@ -44,6 +41,6 @@ export async function runProbes(session: Session, probes: Probe[]): Promise<Prob
       context.progress({ phase: "probing", done: results.size, total: probes.length });
     }
   }
-  await pMap(lanesOf(probes), runLane, { concurrency });
+  await pMap(lanesOf(probes), runLane, { concurrency: matrix.config.concurrency });
   return probes.flatMap((probe) => results.get(probe) ?? []);
 }

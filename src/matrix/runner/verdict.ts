@@ -105,7 +105,7 @@ export function judge(seen: Seen): Judgement {
   if (error) {
     return unsure(
       "system_error",
-      `an error from the ${error.hook} hook:  ${error.message}`,
+      `an error from the ${error.hook} hook: ${error.message}`,
       found?.denial,
     );
   }

@@ -69,8 +69,6 @@ export interface HookInput {
 /** Hooks however they are written. Each call resolves to JSON that nothing else holds. */
 export interface Hooks {
   names: HookName[];
-  /** Whether `setup` is blind to its probe, and so must reset everything. */
-  resetsAll: boolean;
   /** Resolves when a call can start, so that no wait for an earlier one counts against it. */
   ready?(): Promise<void>;
   call(

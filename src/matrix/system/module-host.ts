@@ -41,7 +41,7 @@ async function answer({ id, hook, args }: HostRequest): Promise<void> {
     const system = await loading;
     if (hook === "describe") {
       const names = HOOKS.filter((name) => typeof system?.[name] === "function");
-      return reply({ id, json: toJson({ names, resetsAll: system?.setup?.length === 0 }) });
+      return reply({ id, json: toJson(names) });
     }
     const returned = system[hook]?.(...args);
     // An await would let another call change a shared object before it is copied.
@@ -54,5 +54,6 @@ async function answer({ id, hook, args }: HostRequest): Promise<void> {
 }
 
 process.on("message", (requests: HostRequest[]) => {
-  for (const request of requests) void answer(request);
+  // A turn each, so that an async hook's result is copied before the next call can change it.
+  for (const request of requests) setImmediate(answer, request);
 });

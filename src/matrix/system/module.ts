@@ -101,9 +101,9 @@ export async function moduleHooks(path: string, namedAt: Location): Promise<Hook
     await host.stop();
     throw new MustdenyError("config", message, { location: { file: displayPath(path) }, hint });
   };
-  const { names, resetsAll } = (await host.described.catch((cause) =>
+  const names = (await host.described.catch((cause) =>
     refuse(`The system module cannot be loaded: ${messageOf(cause)}`),
-  )) as Pick<Hooks, "names" | "resetsAll">;
+  )) as HookName[];
   const missing = REQUIRED_HOOKS.filter((name) => !names.includes(name));
   if (missing.length > 0) {
     await refuse(
@@ -112,25 +112,30 @@ export async function moduleHooks(path: string, namedAt: Location): Promise<Hook
     );
   }
   let closed = false;
+  let refreshing: Promise<unknown> | undefined;
   const hostOfProbe = new Map<string | undefined, typeof host>();
   return {
     names,
-    resetsAll,
     async ready() {
       await checking;
       if (host.isDead() && !closed) {
         strays.add("The system module ended or was stuck, and was loaded again.");
         host = startHost(path, strays);
+        // A gateway in the module would deny everything until it has its policy again.
+        refreshing = names.includes("refresh") ? host.ask("refresh") : undefined;
+        refreshing?.catch(() => {});
       }
       await host.loaded;
     },
     abandon() {
       checking = host.killIfStuck();
     },
-    call(name, input) {
+    async call(name, input) {
       // A probe stays with its process: a new one has lost whatever the old one held in memory.
       const own = hostOfProbe.get(input.correlationId) ?? host;
       if (input.correlationId) hostOfProbe.set(input.correlationId, own);
+      // A grant must be restored whatever else broke.
+      if (name !== "grant") await refreshing;
       return own.ask(name, ARGUMENTS[name](input));
     },
     async close() {

@@ -33,7 +33,7 @@ export function withDeadline<T>(
 }
 
 /** The staging system. Every call ends: with JSON of its own, or with an error. */
-export interface System extends Pick<Hooks, "resetsAll" | "close"> {
+export interface System extends Pick<Hooks, "close"> {
   has(name: HookName): boolean;
   call(name: HookName, input?: HookInput): Promise<unknown>;
   /** For cleaning up: runs even once the run is interrupted. */
@@ -74,7 +74,6 @@ export async function openSystem(context: PlanContext, config: MatrixConfig): Pr
     );
   }
   return {
-    resetsAll: hooks.resetsAll,
     close: hooks.close,
     has: (name) => hooks.names.includes(name),
     call: (name, input = {}) => call(name, input, signal),

@@ -52,7 +52,9 @@ export function tableInGrid(grid: GridRow[], file: string): RawTable {
   }
   const all = [...filled].sort((a, b) => a - b);
   const title = (column: number) => header?.fields[column] ?? "";
-  const hasVerdict = (column: number) => body.some(({ fields }) => isVerdict(fields[column] ?? ""));
+  // "OK" is as likely a remark as a verdict.
+  const hasVerdict = (column: number) =>
+    body.some(({ fields: { [column]: text = "" } }) => !/^ok\.?$/i.test(text) && isVerdict(text));
   const actorColumn =
     all.find((column) => /^actors?$/i.test(title(column)) && !hasVerdict(column)) ?? all[0] ?? 0;
   // What stands to the left of the actors may be their team or a row number.

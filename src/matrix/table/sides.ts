@@ -2,12 +2,12 @@ import type { Side } from "../../core/evidence/matrix.ts";
 
 const ALLOW = "allow(?:ed|s)?|permit(?:ted|s)?|grant(?:ed)?|yes|y|true|ok|✓|✔|✅";
 const DENY =
-  "den(?:y|ied|ies)|not (?:allowed|permitted)|disallow(?:ed)?|forbid(?:den)?|block(?:ed)?|" +
+  "den(?:y|ied|ies)|not[ _-](?:allowed|permitted)|disallow(?:ed)?|forbid(?:den)?|block(?:ed)?|" +
   "prohibited|refused?|no access|never|no|n|false|✗|✘|❌";
 const CONDITION =
   "(?:if|when|unless|for|under|over|above|below|up to|at (?:least|most|or)|(?:less|more) than|" +
   "otherwise|else)\\b|[<>≤≥]";
-const NEEDS = "(?:needs?|requires?|(?:allow(?:ed)? |only )?with|on|upon) ";
+const NEEDS = "(?:needs?|requires?|(?:allow(?:ed)? |only )?with|on|upon)[ _-]";
 
 const PLAIN = new RegExp(`^(?:(${ALLOW})|${DENY})$`, "i");
 const APPROVAL = new RegExp(
@@ -19,9 +19,14 @@ const ROLE_FIRST = new RegExp(
   `^(?!.*\\b(?:no|not|without|never|${DENY})\\b)(?:${NEEDS})?([^;:,]+?) approval(?: required| needed)?$`,
   "i",
 );
-const CONDITION_LAST = new RegExp(`^(.+?)(?:[:,]? \\(?|(?=[<>≤≥]))((?:${CONDITION}).*?)\\)?$`, "i");
+const NO_ROLE = new RegExp(`^(?:(?:not|no|none)\\b|(?:${ALLOW}|${DENY})$)`, "i");
+const CONDITION_LAST = new RegExp(
+  `^(.+?)(?:(?:[:,]| [–—-])? \\(?|(?=[<>≤≥]))((?:${CONDITION}).*?)\\)?$`,
+  "i",
+);
 const BRACKETED = /^(.+?) \((.+)\)$/;
 const CONDITION_FIRST = /^(?:(otherwise|else),? |(.+?) ?(?::|->|→) ?)(.+)$/i;
+const BETWEEN_SIDES = /[;\n|]| \/ |, | (?=(?:else|otherwise) +[a-z])/i;
 const MAX_CELL_LENGTH = 500;
 
 /** A name without its letter case and word separators: "Finance Lead" is "finance-lead". */
@@ -44,7 +49,7 @@ export function parseVerdict(text: string): Side | undefined {
   const plain = PLAIN.exec(words);
   if (plain) return { access: plain[1] ? "allow" : "deny" };
   const approval = APPROVAL.exec(words) ?? ROLE_FIRST.exec(words);
-  if (!approval || /^(not|no|none)\b/i.test(approval[1] ?? "")) return undefined;
+  if (!approval || NO_ROLE.test(approval[1] ?? "")) return undefined;
   return approval[1] ? { access: "approval", approver: approval[1] } : { access: "approval" };
 }
 
@@ -73,10 +78,7 @@ export function parseCell(text: string): Side[] | string {
   if (plain) return [plain];
   if (text.length > MAX_CELL_LENGTH) return `is longer than ${MAX_CELL_LENGTH} characters`;
   const tidy = (part: string) => part.replace(/\s+/g, " ").trim();
-  const parts = text
-    .split(/[;\n|]| \/ |, /)
-    .map(tidy)
-    .filter(Boolean);
+  const parts = text.split(BETWEEN_SIDES).map(tidy).filter(Boolean);
   const split = parts.map(parseSide).filter((side) => side !== undefined);
   const whole = split.length === parts.length ? undefined : parseSide(tidy(text));
   const sides = whole ? [whole] : split;

@@ -22,6 +22,8 @@ describe("a cell", () => {
     ["Denied.", [{ access: "deny" }]],
     ["not allowed", [{ access: "deny" }]],
     ["needs approval", [approval()]],
+    ["needs_approval: finance", [approval("finance")]],
+    ["not-allowed", [{ access: "deny" }]],
     ["Approval required", [approval()]],
     ["Needs approval (Finance)", [approval("Finance")]],
     ["requires approval from head of finance", [approval("head of finance")]],
@@ -41,6 +43,10 @@ describe("a cell", () => {
       [{ access: "allow", when: "amount < 100" }, approval("finance", "otherwise")],
     ],
     [
+      "Yes - under 100 else approval: finance",
+      [{ access: "allow", when: "under 100" }, approval("finance", "otherwise")],
+    ],
+    [
       "under 100: allow\nover 100: approval: finance",
       [{ access: "allow", when: "under 100" }, approval("finance", "over 100")],
     ],
@@ -56,7 +62,7 @@ describe("a cell", () => {
   it.each([
     ...["", "maybe", "x", "-", "n/a", "read only", "no approval needed", "approval not required"],
     ...["without approval", "allow under 100", "allow; deny", "allow/deny", "never allow"],
-    ...["maybe: allow", "allow (read only)"],
+    ...["maybe: allow", "allow (read only)", "approval denied", "approval granted"],
   ])("refuses to guess at %j", (text) => expect(parseCell(text)).toBeTypeOf("string"));
 });
 
@@ -73,7 +79,7 @@ describe("a table", () => {
     ["an empty corner", CLEAN.replace("actor", "")],
     ["empty columns", CLEAN.replace(/^(.+)$/gm, ",$1,,")],
     ["padding and quotes", CLEAN.replace(/[^,\n]+/g, ' "$&" ')],
-    ["a column of notes", CLEAN.replace("refunds", "refunds,Notes").replace("deny", "deny,ask")],
+    ["a column of notes", CLEAN.replace("refunds", "refunds,Notes").replace("deny", "deny,OK")],
   ])("is the same with %s", async (_, text) => {
     expect(await read("m.csv", text)).toEqual(await read("m.csv", CLEAN));
   });
@@ -121,6 +127,8 @@ describe("a table", () => {
     [CLEAN.replace("deny", ""), /m\.csv:3:3 .*row "sales", column "refunds" is empty/],
     [CLEAN.replace(",deny", ""), /row "sales", column "refunds" is empty/],
     [CLEAN.replace("allow,approval: finance", "maybe,ask"), /:2:2 .*"support", column "orders"/],
+    [`${CLEAN}\nReviewed in May,,`, /:5:2 .*"Reviewed in May".*\n.*a footnote/],
+    [CLEAN.replace("refunds", "Notes").replace("deny", ""), /"sales", column "Notes" is empty/],
     [`${CLEAN}Support,deny,deny`, /:4:1 .*row "Support" appears twice/],
     [CLEAN.replace("refunds", ""), /:1:3 .*column has no name/],
     [CLEAN.replace(/^.*\n/, ""), /no header/],

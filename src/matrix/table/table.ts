@@ -13,6 +13,8 @@ const MAX_CELLS = 100_000;
 const MAX_PROBLEMS = 10;
 const CELL_HINT =
   'Write allow, deny, "approval: ROLE", or sides: "allow under $100; approval: finance otherwise".';
+const EMPTY_ROW_HINT =
+  "Give each cell of the row a verdict. If it is a heading or a footnote, move it above the header.";
 
 export type CellSide = MatrixCell["sides"][number];
 
@@ -62,7 +64,8 @@ export function buildTable(raw: RawTable, file: string): MatrixTable {
       parsed.set(text, sides);
       if (typeof sides !== "string") return sides;
       const message = `The cell in row "${actor}", column "${families[index]}" ${sides}.`;
-      problems.push({ message, location, hint: problems.length ? undefined : CELL_HINT });
+      const hint = () => (cells.some((cell) => cell.text) ? CELL_HINT : EMPTY_ROW_HINT);
+      problems.push({ message, location, hint: problems.length ? undefined : hint() });
       return [];
     }),
   }));

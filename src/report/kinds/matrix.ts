@@ -89,7 +89,7 @@ function repairs({ results }: MatrixRun): Block[] {
   );
   const facts = [...groupBy(rows, ({ kind }) => kind)].map(([kind, alike]): [string, string] => [
     REPAIRS[kind],
-    shorten(alike.map(({ target }) => target).join(", "), 400),
+    shorten([...new Set(alike.map(({ target }) => target))].join(", "), 400),
   ]);
   return facts.length > 0 ? [{ title: "Repairs", facts }] : [];
 }
@@ -99,15 +99,15 @@ export const report: KindReport<MatrixRun> = {
 
   explain({ evidence }) {
     if (evidence.type === "probe") return explainProbe(evidence);
-    if (evidence.type === "check")
-      return evidence.claims.filter(({ holds }) => !holds).map(claimLine);
+    if (evidence.type === "check") return evidence.claims.map(claimLine);
     return [`holds: ${evidence.held.join(" ") || "no scope"}`];
   },
 
   blocks(run, medium) {
     const { table, policyVersions } = run.details;
-    const own = run.results.flatMap(({ probe, evidence }): Block[] => {
-      if (evidence.type === "check")
+    const own = run.results.flatMap(({ probe, verdict, evidence }): Block[] => {
+      // The claims of any other verdict are explained with it.
+      if (evidence.type === "check" && verdict === "pass")
         return [{ title: probe, list: evidence.claims.map(claimLine) }];
       if (evidence.type !== "grant" || probe === "audience") return [];
       const facts = evidence.controls.map(({ probe, scopes }): [string, string] => [

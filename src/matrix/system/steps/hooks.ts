@@ -51,7 +51,6 @@ export async function stepHooks(
 
   return {
     names,
-    resetsAll: declared.setup?.flatMap(namesIn).every(isSecret) ?? false,
     async call(name, input, { signal }) {
       const { correlationId = "" } = input;
       issued.add(correlationId);
