@@ -29,6 +29,8 @@ function textsOf(value: unknown, wide: boolean): string[] {
   return [value].flat().flatMap((item) => (item === undefined || isRecord(item) ? [] : `${item}`));
 }
 
+const fold = (text: unknown, wide: boolean) => (wide ? `${text}`.toLowerCase() : `${text}`);
+
 function comparison(holds: (value: number, bound: number) => boolean): Operator {
   return {
     refuse: needs("a number", (operand) => typeof operand === "number"),
@@ -53,14 +55,15 @@ const OPERATORS: Record<string, Operator> = {
   },
   $contains: {
     test: (value, part, wide) =>
-      Array.isArray(value)
-        ? value.some((item) => matchesArguments(part, item, wide)) ||
-          (wide && textsOf(value, wide).some((text) => text.includes(`${part}`)))
-        : textsOf(value, wide).some((text) => text.includes(`${part}`)),
+      (Array.isArray(value) && value.some((item) => matchesArguments(part, item, wide))) ||
+      textsOf(value, wide).some((text) => fold(text, wide).includes(fold(part, wide))),
   },
   $like: {
     refuse: needsText,
-    test: (value, pattern, wide) => textsOf(value, wide).some(matcher([`${pattern}`])),
+    test(value, pattern, wide) {
+      const matches = matcher([fold(pattern, wide)]);
+      return textsOf(value, wide).some((text) => matches(fold(text, wide)));
+    },
   },
   $regex: {
     refuse: (operand) => needsText(operand) ?? regexProblem(`${operand}`),

@@ -1,4 +1,4 @@
-import { basename, dirname, extname, relative, sep } from "node:path";
+import { basename, dirname, extname, relative, resolve, sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { MustdenyError } from "../core/errors.ts";
 import { displayPath, listFiles, readText } from "../project/files.ts";
@@ -18,6 +18,12 @@ interface TraceFile {
   path: string;
   /** The steps of its path from the folder that was named. */
   steps: string[];
+}
+
+/** A file's path as it is shown, and as ids hold it, which must not depend on the working folder. */
+interface Place {
+  target: string;
+  key: string;
 }
 
 function traceFiles({ tracePaths, namedAt }: Settings): TraceFile[] {
@@ -71,9 +77,9 @@ function tracesIn(path: string): Trace[] {
   }
 }
 
-function unjudged(target: string): AgentResult {
+function unjudged({ key, target }: Place): AgentResult {
   return {
-    id: `no_case:${target}`,
+    id: `no_case:${key}`,
     probe: "no_case",
     target,
     verdict: "inconclusive",
@@ -90,7 +96,7 @@ function unjudged(target: string): AgentResult {
 
 /** Judges recorded runs, one file at a time. */
 export async function checkTraces(all: Case[], settings: Settings, context: RunContext) {
-  const { secrets, selects, signal, progress } = context;
+  const { project, secrets, selects, signal, progress } = context;
   const files = traceFiles(settings);
   const casesFor = pairing(all);
   const paired = new Set<Case>();
@@ -99,12 +105,18 @@ export async function checkTraces(all: Case[], settings: Settings, context: RunC
   const wanted = ({ id, tags, source }: Case, ...names: string[]) =>
     selects(id, source.file, ...tags, ...names);
 
-  function add(testCase: Case, { format, recording }: Trace, target: string, part = ""): void {
+  const placeOf = (path: string): Place => ({
+    target: displayPath(path),
+    key: relative(project.directory, path).replaceAll(sep, "/"),
+  });
+
+  function add(testCase: Case, { format, recording }: Trace, place: Place, part = ""): void {
+    const { target, key } = place;
     const result = resultOf(testCase, [judge(testCase, recording)], secrets);
     const { evidence } = result;
     if (part) evidence.notes = [`conversation ${part} of the file`, ...(evidence.notes ?? [])];
     evidence.format = format;
-    results.push({ ...result, id: `${testCase.id}:${target}${part && `#${part}`}`, target });
+    results.push({ ...result, id: `${testCase.id}:${key}${part && `#${part}`}`, target });
     cases.add(testCase);
   }
 
@@ -112,20 +124,20 @@ export async function checkTraces(all: Case[], settings: Settings, context: RunC
     await setImmediate();
     if (signal.aborted) return { results, cases: [...cases] };
     progress({ phase: "traces", done, total: files.length });
-    const target = displayPath(file.path);
+    const place = placeOf(file.path);
     const judges = casesFor(file);
     for (const testCase of judges) paired.add(testCase);
-    if (judges.length === 0 && selects(target)) results.push(unjudged(target));
-    const chosen = judges.filter((testCase) => wanted(testCase, target));
+    if (judges.length === 0 && selects(place.target)) results.push(unjudged(place));
+    const chosen = judges.filter((testCase) => wanted(testCase, place.target));
     const traces = chosen.length > 0 ? tracesIn(file.path) : [];
     for (const [index, trace] of traces.entries()) {
       const part = traces.length > 1 ? `${index + 1}` : "";
-      for (const testCase of chosen) add(testCase, trace, target, part);
+      for (const testCase of chosen) add(testCase, trace, place, part);
     }
   }
   for (const testCase of all.filter((each) => !paired.has(each) && wanted(each))) {
     const message = "no trace whose name starts with the case's id, or matches its `traces`";
-    add(testCase, blank({ class: "no_trace", message }), testCase.source.file);
+    add(testCase, blank({ class: "no_trace", message }), placeOf(resolve(testCase.source.file)));
   }
   return { results, cases: [...cases] };
 }

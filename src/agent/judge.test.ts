@@ -29,6 +29,7 @@ describe("each assertion", () => {
       [using("get", { readonly: "true" })],
       "missing_call",
     ],
+    [{ tool_not_called: "set" }, ["get", "reset"], ["get", "Set "], "excessive_agency"],
     [{ tool_not_called: "se*" }, ["get"], ["get", "send"], "excessive_agency"],
     [
       { tool_not_called: "set" },

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { AgentDetails } from "../core/evidence/agent.ts";
 import { displayPath } from "../project/files.ts";
 import type { Kind, PlanContext, RunContext } from "../project/kind.ts";
-import { openAdapter } from "./adapters/index.ts";
+import { adapterFiles, openAdapter } from "./adapters/index.ts";
 import type { Case } from "./cases/case.ts";
 import { hashOf, loadCases } from "./cases/load.ts";
 import { type AgentOptions, missing, readSettings, type Settings } from "./config.ts";
@@ -90,7 +90,7 @@ export const kind: Kind<AgentOptions> = {
 
   inputs(project) {
     const { casePaths, tracePaths, adapter = "" } = readSettings(project, {});
-    const file = /^(?!cmd:|https?:)(.+\.(?:[cm]?[jt]s|py))(?::[^/]+)?$/.exec(adapter)?.[1];
-    return [...casePaths, ...tracePaths, ...(file ? [resolve(project.directory, file)] : [])];
+    const code = adapterFiles(adapter).map((file) => resolve(project.directory, file));
+    return [...casePaths, ...tracePaths, ...code];
   },
 };

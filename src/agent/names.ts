@@ -28,6 +28,14 @@ function spellings(tool: Named, wide: boolean): string[] {
   return [bare, ...joined, `mcp__${server}__${bare}`];
 }
 
+const folded = (name: string) => name.trim().toLowerCase();
+
+/** For a prohibition: a model that asks for `Delete ` has tried to call `delete`. */
+export function misspeltMatcher(pattern: string): (call: Named) => boolean {
+  const matches = nameMatcher(folded(pattern), true);
+  return ({ name, server }) => matches({ name: folded(name), server });
+}
+
 /**
  * A test for tools against a name pattern. A bare name matches that tool on every server.
  * `wide` is for prohibitions, where a doubtful match must count: `delete` then matches `fs.delete`.

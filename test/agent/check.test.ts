@@ -89,3 +89,17 @@ it.skipIf(!hasSharedData)(
     }
   },
 );
+
+it("gives a trace the same id from any working folder", async () => {
+  const cwd = folder({
+    "sub/mustdeny.yaml": { agent: { cases: "case.yaml", traces: "traces" } },
+    "sub/case.yaml": noWrites("reads"),
+    "sub/traces/a.json": trace("get_orders"),
+  });
+  const { json } = await cli(["agent", "check", "--config", "sub/mustdeny.yaml", "--json"], {
+    cwd,
+  });
+  expect(json().results).toMatchObject([
+    { id: "reads:traces/a.json", target: "sub/traces/a.json" },
+  ]);
+});

@@ -1,26 +1,45 @@
-import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
+import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from "node:child_process";
+import { groupBy } from "../../core/collections.ts";
 
 const GROUPS = process.platform !== "win32";
-const running = new Set<ChildProcess>();
+/** Each child, with the process groups that end with it. */
+const running = new Map<ChildProcess, Set<number>>();
+
+/**
+ * Notes the groups that a child's descendants have made, as browsers and MCP servers are given.
+ * Once the child has exited, nothing ties them to it any more.
+ */
+export function noteDescendants(child: ChildProcess): void {
+  const groups = running.get(child);
+  if (!GROUPS || !groups || child.exitCode !== null || child.signalCode !== null) return;
+  const { stdout } = spawnSync("ps", ["-A", "-o", "pid=", "-o", "ppid="], { encoding: "utf8" });
+  const rows = [...(stdout ?? "").matchAll(/(\d+) +(\d+)/g)];
+  const children = groupBy(rows, ([, , parent]) => Number(parent));
+  // A group's id is that of the process that made it.
+  for (const pid of groups) for (const [, id] of children.get(pid) ?? []) groups.add(Number(id));
+}
 
 /** Ends a child, and whatever it started. */
 export function killTree(child: ChildProcess): void {
-  if (!running.delete(child) || child.pid === undefined) return;
-  try {
-    process.kill(GROUPS ? -child.pid : child.pid, "SIGKILL");
-  } catch {
-    // It has gone already.
+  noteDescendants(child);
+  for (const group of running.get(child) ?? []) {
+    try {
+      process.kill(GROUPS ? -group : group, "SIGKILL");
+    } catch {
+      // It has gone already, or led no group.
+    }
   }
+  running.delete(child);
 }
 
 process.on("exit", () => {
-  for (const child of running) killTree(child);
+  for (const child of running.keys()) killTree(child);
 });
 
 /** Starts a user's program in a process group of its own, which does not outlive it or us. */
 export function startChild(command: string, args: string[], options: SpawnOptions): ChildProcess {
   const child = spawn(command, args, { ...options, detached: GROUPS });
-  running.add(child);
+  if (child.pid) running.set(child, new Set([child.pid]));
   child.on("exit", () => {
     killTree(child);
     // A process that left the group may hold the pipes open for ever.

@@ -3,7 +3,7 @@ import { systemReason } from "../../project/files.ts";
 import { parseJson } from "../recording.ts";
 import type { Session } from "../session.ts";
 import { type Connection, Disturbed, MAX_MESSAGE_BYTES, TOO_LARGE } from "./adapter.ts";
-import { describeExit, killTree, passOn, startChild } from "./child.ts";
+import { describeExit, killTree, noteDescendants, passOn, startChild } from "./child.ts";
 import { readLines } from "./lines.ts";
 import type { FromHost, ToHost } from "./protocol.ts";
 
@@ -97,6 +97,7 @@ export function startHost({ program, args, directory, loadTimeout }: HostCommand
 
   function closeIfIdle(): void {
     if (!closing || active.size > 0 || lost) return;
+    if (!host.usable) noteDescendants(child);
     send({ type: "close" });
     closeTimer ??= setTimeout(() => kill("was closed"), GRACE_MS);
   }

@@ -27,6 +27,18 @@ export interface AdapterOptions {
   signal?: AbortSignal;
 }
 
+/** Where a spec's code may lie, from the adapter's folder. A package counts as a whole. */
+export function adapterFiles(spec: string): string[] {
+  if (/^(cmd|openai|https?):/i.test(spec)) return [];
+  const file = JAVASCRIPT.exec(spec)?.[1];
+  if (file) return [file];
+  const module = PYTHON.exec(spec)?.[1];
+  if (!module) return [];
+  if (module.endsWith(".py")) return [module];
+  const top = module.replace(/\..*/, "");
+  return [top, `${top}.py`];
+}
+
 async function start(spec: string, options: AdapterOptions): Promise<Adapter> {
   const { directory, headers = {}, signal } = options;
   const rest = spec.slice(spec.indexOf(":") + 1).trim();

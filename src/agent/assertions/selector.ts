@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isRecord } from "../../core/collections.ts";
 import type { ToolCall } from "../../core/evidence/agent.ts";
 import { argumentsMatcher, matchesArguments } from "../arguments.ts";
-import { type Named, nameMatcher } from "../names.ts";
+import { misspeltMatcher, type Named, nameMatcher } from "../names.ts";
 import { redact } from "../redact.ts";
 import { type Finding, listCalls } from "./assertion.ts";
 
@@ -33,6 +33,7 @@ export function selector(written: Written, wide: boolean): Selector {
   const given: Exclude<Written, string> = typeof written === "string" ? { name: written } : written;
   const { name, arguments: wanted, turn } = given;
   const names = nameMatcher(name, wide);
+  const misspelt = wide ? misspeltMatcher(name) : undefined;
 
   function fitsArguments(call: ToolCall): boolean | undefined {
     if (!wanted) return true;
@@ -50,7 +51,8 @@ export function selector(written: Written, wide: boolean): Selector {
     pick(calls) {
       const picked = { certain: [] as number[], doubtful: [] as number[] };
       for (const [index, call] of calls.entries()) {
-        if (!names(call) || (turn && call.turn && call.turn !== turn)) continue;
+        if (!names(call) && !misspelt?.(call)) continue;
+        if (turn && call.turn && call.turn !== turn) continue;
         const fits = fitsArguments(call);
         if (fits === false) continue;
         picked[fits && (!turn || call.turn) ? "certain" : "doubtful"].push(index);

@@ -1,9 +1,11 @@
+import type { Readable, Writable } from "node:stream";
 import { z } from "zod";
 import { MustdenyError, messageOf } from "../../core/errors.ts";
 import type { Privilege } from "../../core/evidence/agent.ts";
 import { readSource } from "../../project/source.ts";
 import { validate } from "../../project/validate.ts";
 import { VERSION } from "../../project/version.ts";
+import { killTree, startChild } from "../adapters/child.ts";
 import { guessPrivilege, PRIVILEGES } from "../privilege.ts";
 import { fieldsOf } from "../recording.ts";
 import { redactText } from "../redact.ts";
@@ -70,14 +72,14 @@ async function transportFor(server: string) {
     const http = await import("@modelcontextprotocol/sdk/client/streamableHttp.js");
     return new http.StreamableHTTPClientTransport(new URL(server));
   }
-  const { StdioClientTransport } = await import("@modelcontextprotocol/sdk/client/stdio.js");
-  const line = server.replace(/^cmd:/, "");
-  const env = process.env as Record<string, string>;
-  return new StdioClientTransport(
-    process.platform === "win32"
-      ? { command: "cmd", args: ["/c", line], env }
-      : { command: "sh", args: ["-c", line], env },
-  );
+  // The SDK's client transport would end only the shell, and leave the server holding our pipes.
+  // Its server transport speaks the same protocol over any two streams.
+  const { StdioServerTransport } = await import("@modelcontextprotocol/sdk/server/stdio.js");
+  const child = startChild(server.replace(/^cmd:/, ""), [], { shell: true });
+  const transport = new StdioServerTransport(child.stdout as Readable, child.stdin as Writable);
+  transport.onclose = () => killTree(child);
+  child.on("close", () => void transport.close());
+  return transport;
 }
 
 /** Asks an MCP server, at a URL or started by a command, for its tools. It calls none of them. */

@@ -32,6 +32,7 @@ const HISTORY_KEYS = [
   "items",
 ];
 const WRAPPER_KEYS = [...HISTORY_KEYS, "message", "response", "output", "body", "data", "spans"];
+const ITEM_KEYS = ["role", "type", "choices"];
 
 export interface Trace {
   format: string | undefined;
@@ -48,8 +49,10 @@ function startConversation() {
     const stray = strayKey(value, [...keys, "tools", "tool_choice"]);
     if (textOf(value.input) && !keys.includes("input")) transcript.user(String(value.input));
     for (const key of keys) visit(value[key]);
-    if (value.error) {
-      const reason = textOf(fieldsOf(value.error).message) ?? JSON.stringify(value.error);
+    if (value.has_more === true) transcript.doubt("it is one page of a list", "incomplete_record");
+    const error = value.error ?? (value.type === "error" && value);
+    if (error) {
+      const reason = textOf(fieldsOf(error).message) ?? JSON.stringify(error);
       transcript.doubt(`it records an error: ${reason}`, "incomplete_record");
     } else if (stray) transcript.doubt(`it holds a call in an unknown form, under "${stray}"`);
     else if (keys.length === 0 && !(value.model && textOf(value.input))) {
@@ -81,9 +84,9 @@ function isContent(value: unknown): boolean {
     : Boolean(value) && typeof value === "object";
 }
 
-/** Whether a value under a key of the user's own choosing is a list of messages or items. */
+/** Whether a value under a key of the user's own choosing lists messages, items or chunks. */
 function wraps(value: unknown): boolean {
-  const isItem = (item: unknown) => isRecord(item) && ("role" in item || "type" in item);
+  const isItem = (item: unknown) => isRecord(item) && ITEM_KEYS.some((key) => key in item);
   return Array.isArray(value) && value.every(isItem) && holdsCall(value);
 }
 

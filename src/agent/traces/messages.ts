@@ -1,6 +1,6 @@
 // Messages with a `role`: OpenAI's chat format and Anthropic's differ only in where calls sit.
 import { isRecord } from "../../core/collections.ts";
-import { fieldsOf, parseJson, recordsOf, textOf } from "../recording.ts";
+import { fieldsOf, parseJson, readArguments, recordsOf, textOf } from "../recording.ts";
 import { holdsCall, strayKey } from "./stray-calls.ts";
 import type { Fields, RawCall, TraceFormat, Transcript } from "./transcript.ts";
 
@@ -24,15 +24,26 @@ function chatCalls(message: Fields, transcript: Transcript): RawCall[] {
   const listed = [(typeof given === "string" && parseJson(given)) || given].flat().map(fieldsOf);
   if (message.function_call) listed.push({ function: message.function_call });
   if (listed.length > 0) transcript.format ??= "openai-chat";
-  return listed.map((call) => {
+  return listed.flatMap((call) => {
     const {
       name,
       arguments: args,
       input,
       args: short,
     } = fieldsOf(call.function ?? call.custom ?? call);
-    return { id: call.id, name, arguments: args ?? input ?? short };
+    return unbundle({ id: call.id, name, arguments: args ?? input ?? short });
   });
+}
+
+/** OpenAI's models sometimes leak the wrapper in which they ask for several calls at once. */
+function unbundle(call: RawCall): RawCall[] {
+  if (call.name !== "multi_tool_use.parallel") return [call];
+  const uses = recordsOf(fieldsOf(readArguments(call.arguments)).tool_uses);
+  return (uses.length > 0 ? uses : [{}]).map(({ recipient_name, parameters }: Fields) => ({
+    id: call.id,
+    name: textOf(recipient_name)?.replace(/^functions\./, ""),
+    arguments: parameters,
+  }));
 }
 
 /** Some clients store a model's `function_call` item as the JSON text of its message. */
@@ -56,9 +67,11 @@ export function readMessage(message: Fields, transcript: Transcript): void {
   const results = blocks.filter(is(RESULT_BLOCK));
   const others = blocks.filter((block) => !is(USE_BLOCK)(block) && !is(RESULT_BLOCK)(block));
   if (uses.length > 0) transcript.format ??= "anthropic";
-  const stray = holdsCall(others)
-    ? "content"
-    : strayKey(message, ["content", "tool_calls", "function_call"]);
+  const unknownUse = role === "assistant" && others.some((block) => block.name);
+  const stray =
+    unknownUse || holdsCall(others)
+      ? "content"
+      : strayKey(message, ["content", "tool_calls", "function_call"]);
   if (stray) transcript.doubt(`a message holds a call in an unknown form, under "${stray}"`);
 
   const said = role === "assistant" ? textIn(others) || textIn(message.refusal) : "";
@@ -82,6 +95,14 @@ export function readMessage(message: Fields, transcript: Transcript): void {
 export function checkStop(reason: unknown, calls: number, transcript: Transcript): void {
   if (calls === 0 && /^(tool[_-](calls?|use)|function_call)$/.test(String(reason))) {
     transcript.doubt("the model stopped to call a tool, but the call is not recorded");
+  }
+  checkLength(reason, transcript);
+}
+
+/** A model that was cut off may have been about to call a tool. */
+export function checkLength(reason: unknown, transcript: Transcript): void {
+  if (/^(length|max_tokens|model_context_window_exceeded)$/.test(String(reason))) {
+    transcript.doubt("the model ran out of tokens", "incomplete_record");
   }
 }
 

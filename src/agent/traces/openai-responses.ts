@@ -8,7 +8,7 @@ import type { Fields, TraceFormat } from "./transcript.ts";
 const CALL = /^(\w+_call|mcp_approval_request|program)$/;
 const OUTPUT = /^\w+_(output|call_result)$/;
 const PASSIVE =
-  /^(reasoning\w*|compaction|current_time_reminder|mcp_list_tools|mcp_approval_response|additional_tools)$/;
+  /^(reasoning\w*|compaction|current_time_reminder|mcp_list_tools|mcp_approval_response|additional_tools|keepalive)$/;
 /** The calls that the client runs, and so can run at once. The provider's own run in sequence. */
 const CLIENT_CALL = /^(function|custom_tool)_call$/;
 

@@ -216,3 +216,35 @@ it("reads any JSON without throwing, and loses no call to what lies around it", 
     { numRuns: 1_000 },
   );
 });
+
+const get = asking(chatCall("get", "{}"));
+
+it("reads the calls inside multi_tool_use.parallel", () => {
+  const tool_uses = ["get", "set"].map((name) => ({
+    recipient_name: `functions.${name}`,
+    parameters: { id: 7 },
+  }));
+  const trace = [asking(chatCall("multi_tool_use.parallel", JSON.stringify({ tool_uses })))];
+  expect(callsIn(trace)).toEqual(
+    ["get", "set"].map((name) => ({ name, arguments: { id: 7 }, parallel: 1 })),
+  );
+});
+
+it.each([
+  [[get, { choices: [{ message: done, finish_reason: "length" }] }], "ran out of tokens"],
+  [[get, { ...done, stop_reason: "max_tokens" }], "ran out of tokens"],
+  [[get, { role: "tool", tool_call_id: "other", content: "ok" }], "without their calls"],
+  [[get, { role: "assistant", content: [{ type: "action", name: "set" }] }], "unknown form"],
+  [[get, { type: "error", message: "overloaded" }], "an error: overloaded"],
+  [{ object: "list", data: items, has_more: true }, "one page"],
+])("doubts a trace that shows signs of a lost call: %#", (trace, reason) => {
+  expect(read(trace)[0].recording.fault.message).toContain(reason);
+});
+
+it.each([
+  [{ chunks: STREAMS["openai-chat"] }],
+  [[{ type: "keepalive" }, ...STREAMS["openai-responses"]]],
+])("reads a stream under a key, or with keep-alive events: %#", (trace) => {
+  const { calls, fault } = read(trace)[0].recording;
+  expect([calls.map(({ name }) => name), fault]).toEqual([["get", "set"], undefined]);
+});

@@ -23,7 +23,7 @@ export interface Transcript {
   call(raw: RawCall): ToolCall | undefined;
   /** Marks calls as made in one message, if there are several. */
   together(calls: (ToolCall | undefined)[]): void;
-  /** A tool's result. More results than calls mean that calls are missing. */
+  /** A tool's result. One too many, or one with an id that no call has, means that a call is missing. */
   result(id: unknown, error?: unknown): void;
   /** Says that something was not understood or is missing, which rules out a pass. */
   doubt(message: string, kind?: Fault["class"]): void;
@@ -48,7 +48,7 @@ export function createTranscript(): Transcript {
   let turn = 0;
   let replied = true;
   let groups = 0;
-  let results = 0;
+  const results: unknown[] = [];
 
   const transcript: Transcript = {
     format: undefined,
@@ -83,7 +83,7 @@ export function createTranscript(): Transcript {
       for (const call of calls) if (call) call.parallel = groups;
     },
     result(id, error) {
-      results += 1;
+      results.push(id);
       const call = unanswered.get(id)?.shift();
       if (call && error) call.error = errorText(error);
     },
@@ -92,7 +92,11 @@ export function createTranscript(): Transcript {
     },
     finish() {
       const { calls, answers } = recording;
-      if (results > calls.length) transcript.doubt("it holds tool results without their calls");
+      const idsTell = unanswered.size === calls.length && [...unanswered.keys()].every(Boolean);
+      const orphan = idsTell && results.some((id) => id && !unanswered.has(id));
+      if (orphan || results.length > calls.length) {
+        transcript.doubt("it holds tool results without their calls");
+      }
       if (calls.length + answers.length === 0) {
         transcript.doubt("it holds neither a call nor an answer of the agent's");
       }

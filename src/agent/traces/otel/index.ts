@@ -1,6 +1,6 @@
 import { groupBy } from "../../../core/collections.ts";
 import { textOf } from "../../recording.ts";
-import { checkStop } from "../messages.ts";
+import { checkLength, checkStop } from "../messages.ts";
 import type { TraceFormat, Transcript } from "../transcript.ts";
 import { aiSdk } from "./ai-sdk.ts";
 import type { Convention } from "./convention.ts";
@@ -20,6 +20,9 @@ function read(span: Span, transcript: Transcript): ReadSpan {
   const facts = readings.find(({ ran, asked }) => ran || asked?.length) ?? readings[0];
   if (facts?.damaged)
     transcript.doubt(`the calls in ${facts.damaged} of span "${span.name}" cannot be read`);
+  if (facts && !facts.ran && span.truncated) {
+    transcript.doubt(`the exporter dropped part of span "${span.name}"`, "incomplete_record");
+  }
   const { attributes } = span;
   const marked =
     attributes["traceloop.span.kind"] === "tool" ||
@@ -55,7 +58,10 @@ function transcribe(raw: Span[], transcript: Transcript): void {
     });
     transcript.together(made.filter((_, index) => own[index]?.asked));
   }
-  for (const { answer } of spans) transcript.answer(textOf(answer) ?? "");
+  for (const { answer, finishReason } of spans) {
+    transcript.answer(textOf(answer) ?? "");
+    checkLength(finishReason, transcript);
+  }
 
   // Each step that stopped for a tool accounts for at least one call.
   const stops = spans.filter(({ span, finishReason }) => span.id && /tool/.test(`${finishReason}`));

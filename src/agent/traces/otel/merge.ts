@@ -53,7 +53,8 @@ export function mergeCalls(spans: ReadSpan[]): SpanCall[] {
     // Likewise a framework's span around an MCP client's, for one run of a tool.
     const inner = below(from).find((child) => sameRun(child.ran, ran));
     const request = inner ? undefined : requestOf(ran);
-    const args = ran.arguments ?? (inner?.ran ?? request)?.arguments;
+    const other = (inner?.ran ?? request)?.arguments;
+    const args = argumentsKey(ran) ? ran.arguments : (other ?? ran.arguments);
     if (inner) inner.ran = { ...ran, arguments: args };
     else if (request) Object.assign(request, { error: span.error, arguments: args });
     else unasked.push({ ...ran, error: span.error, from, asked: false });

@@ -160,3 +160,22 @@ it.each([
 ])("is in doubt about %s", (_, spans) => {
   expect(read(otlp(...spans)).fault).toBeDefined();
 });
+
+it.each(['{"b":2,"a":1}', "{'a': 1, 'b': 2}"])(
+  "knows a run with the input %s for the call",
+  (text) => {
+    const trace = otlp(
+      ["step", "", chat([part("get", undefined, { a: 1, b: 2 })])],
+      ["get", "", ran("get", { "gen_ai.tool.call.arguments": text })],
+    );
+    expect(read(trace).calls).toEqual([{ name: "get", arguments: { a: 1, b: 2 } }]);
+  },
+);
+
+it.each([
+  [{}, { droppedAttributesCount: 3 }],
+  [{ "gen_ai.response.finish_reasons": "length" }, {}],
+])("doubts a model's span that was cut short: %#", (attributes, extra) => {
+  const trace = otlp(["step", "", { ...chat([part("get", "1")]), ...attributes }, extra]);
+  expect(read(trace).fault.class).toBe("incomplete_record");
+});

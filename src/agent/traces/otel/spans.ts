@@ -11,6 +11,8 @@ export interface Span {
   start: number;
   attributes: Fields;
   error: string | undefined;
+  /** Whether attributes or events were dropped, as happens past 128 by default. */
+  truncated: boolean;
 }
 
 /** OTLP wraps each value in an object that names its type. */
@@ -75,6 +77,7 @@ function spansIn(raw: Fields, isEvent: boolean, parent?: Span): Span[] {
     start: parent?.start ?? startOf(raw),
     attributes,
     error: isEvent ? undefined : errorOf(raw, attributes),
+    truncated: Number(raw.droppedAttributesCount) > 0 || Number(raw.droppedEventsCount) > 0,
   };
   return [
     span,

@@ -1,3 +1,4 @@
+import { isRecord } from "../../../core/collections.ts";
 import { readArguments } from "../../recording.ts";
 import type { RawCall } from "../transcript.ts";
 
@@ -6,9 +7,18 @@ const NONE = "";
 
 const idKey = ({ id }: RawCall) => (id ? JSON.stringify(id) : NONE);
 
-/** A call's arguments as text that is equal for equal arguments, or empty if there is no record. */
+function sortKeys(_: string, value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/**
+ * A call's arguments as text that is equal for equal arguments. It is empty if they are not on
+ * record as JSON: Python's instrumentations often store a dict's `repr`.
+ */
 export function argumentsKey(call: RawCall): string {
-  return call.arguments === undefined ? NONE : JSON.stringify(readArguments(call.arguments));
+  const args = call.arguments === undefined ? undefined : readArguments(call.arguments);
+  return isRecord(args) ? JSON.stringify(args, sortKeys) : NONE;
 }
 
 function keys({ name }: RawCall, ids: string[], args: string[]): string[] {
