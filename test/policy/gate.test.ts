@@ -56,6 +56,11 @@ test("a release with all three checks passes, and its record says what is untest
   expect(record.untested.join()).not.toContain("routing");
 });
 
+test("--covers is refused without the --live that it describes", async () => {
+  const { code, stderr } = await project(FILES).policy("gate", FLAGS, "--covers", "identity");
+  expect([code, stderr]).toEqual([2, expect.stringContaining("--live, which is not given")]);
+});
+
 test("one check's failure hides no other's", async () => {
   const files = {
     ...FILES,

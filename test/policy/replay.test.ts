@@ -177,12 +177,17 @@ describe("what a replay cannot compare", () => {
 
 describe("blind spots", () => {
   test("a moved bound that the log never reaches is closed by its printed witness", async () => {
-    const { cwd, policy } = project({ "draft.cedar": limit(100), "log.jsonl": SMALL });
+    const cases = `- ${JSON.stringify(caseOf("small", { amount: 10 }, "allow"))}\n`;
+    const { cwd, policy } = project({
+      "draft.cedar": limit(100),
+      "log.jsonl": SMALL,
+      "cases.yaml": cases,
+    });
     const open = await policy("replay", FLAGS);
     expect(open.code).toBe(3);
-    writeFileSync(
+    appendFileSync(
       join(cwd, "cases.yaml"),
-      open.stdout.match(/^ {2}- name: witness.*\n( {4}.*\n)+/m)[0],
+      open.stdout.match(/^ *- name: witness.*\n( .*\n)+/m)[0],
     );
     const [closed, tested] = await Promise.all([
       policy("replay", FLAGS, "--json"),
@@ -200,6 +205,21 @@ describe("blind spots", () => {
     expect(json().details.blindSpots).toMatchObject([
       { policy: "limit", witness: { expect: "allow" } },
     ]);
+  });
+
+  test("nor is it by events whose decision another rule changed", async () => {
+    const log =
+      event({ amount: 1, frozen: true }, "deny") + event({ amount: 1, held: true }, "allow");
+    const org = FROZEN.replace("has frozen", "has held");
+    const { policy } = project({ "draft.cedar": limit(900), "new.cedar": org, "log.jsonl": log });
+    const { details } = (
+      await policy("replay", FLAGS, "--draft", "org=new.cedar", "--json")
+    ).json();
+    expect(details).toMatchObject({
+      allowToDeny: 1,
+      denyToAllow: 1,
+      blindSpots: [{ policy: "limit" }],
+    });
   });
 
   test("a draft may bring a linked template, but not drop one or leave it unlinked", async () => {

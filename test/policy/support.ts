@@ -1,7 +1,7 @@
 import { cli } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 
-export const HEAD = {
+const HEAD = {
   principal: 'Agent::"bot"',
   action: 'Action::"call"',
   resource: 'Tool::"pay"',

@@ -44,6 +44,8 @@ describe.each([TEXT, JSON_TEXT])("schema %#", (text) => {
   test("refuses a request that does not fit", () => {
     expect(checkRequest(requestOf(CALL, schema), schema)).toMatch(/price/);
     expect(() => requestOf({ ...CALL, context: { note: 1 } }, schema)).toThrow(/has string/);
+    const context = { price: { amount: 99.5 } };
+    expect(() => requestOf({ ...CALL, context }, schema)).toThrow(/decimal only as text in quotes/);
   });
 
   test("places a rule's error", () => {

@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { BlindSpot } from "../../core/evidence/policy.ts";
+import type { RunContext } from "../../project/kind.ts";
 import { passes } from "../cases/judge.ts";
 import type { Case } from "../cases/read.ts";
 import type { Tally } from "../replay/tally.ts";
@@ -12,15 +13,14 @@ import { decides, diffRules, type RuleChange, touches } from "./diff.ts";
 function useInLog({ active, candidate }: Setup, { before, after }: RuleChange, tally: Tally) {
   const old = before && tally.rules.active[active.rules.indexOf(before)];
   const fresh = after && tally.rules.draft[candidate.rules.indexOf(after)];
-  // Two versions can match equally many events and yet not the same ones.
-  const swapped =
-    old?.decided === fresh?.decided &&
-    tally.changes.some(
-      ({ activeRules, draftRules }) =>
-        activeRules.includes(before?.id ?? "") !== draftRules.includes(after?.id ?? ""),
-    );
-  // An event that only one version matches shows nothing if a forbid overrules it.
+  // A permit that a forbid overrules shows nothing, whichever of its versions matched.
   const uneven = old?.matched !== fresh?.matched && old?.decided !== fresh?.decided;
+  // Two versions can match equally many events and yet not the same ones.
+  const swapped = tally.changes.some(
+    ({ activeRules, draftRules }) =>
+      activeRules.includes(before?.id ?? "") !== draftRules.includes(after?.id ?? "") &&
+      (after?.effect === "forbid" || activeRules.length === 0 || draftRules.length === 0),
+  );
   const toldApart = before?.effect !== after?.effect || uneven || swapped;
   return {
     touched: Boolean(old?.matched || fresh?.matched),
@@ -36,7 +36,7 @@ export async function findBlindSpots(
   setup: Setup,
   tally: Tally,
   cases: Case[],
-  signal: AbortSignal,
+  { signal, progress }: RunContext,
 ) {
   const { active, candidate } = setup;
   const changes = diffRules(active.rules, candidate.rules);
@@ -48,12 +48,13 @@ export async function findBlindSpots(
     }))
     .filter(({ written, after }) => passes(written, after));
   const spots: BlindSpot[] = [];
-  for (const change of changes) {
+  for (const [done, change] of changes.entries()) {
     const { touched, decided } = useInLog(setup, change, tally);
     if (decided) continue;
     const caseThat = (test: typeof decides) =>
       passing.find(({ before, after }) => test(change, before, after))?.written.name;
     const covering = caseThat(decides);
+    progress({ phase: "seeking witnesses", done, total: changes.length });
     // A search blocks the thread, so Ctrl-C gets its turn between two.
     await setImmediate();
     if (signal.aborted) break;

@@ -92,7 +92,7 @@ export async function checkChanges(
   let entries = readReviews(setup);
   const tally = await tallyLogs(setup, source, context, options);
   const found = groupsOf(setup, tally);
-  const spots = await findBlindSpots(setup, tally, cases, context.signal);
+  const spots = await findBlindSpots(setup, tally, cases, context);
   const interrupted = tally.interrupted || context.signal.aborted;
   let recorded: string | undefined;
   if (options.mode === "review" && !interrupted) {

@@ -1,9 +1,8 @@
 import type { Expr } from "../cedar/ast.ts";
 import { stringifyJson } from "../cedar/json.ts";
-import { HEAD, pathOf } from "../rules.ts";
 import type { Setup } from "../setup.ts";
 import { type Attempt, written } from "./attempt.ts";
-import { distance, goalOf, obstacles, type Test } from "./goal.ts";
+import { distance, goalOf, obstacles } from "./goal.ts";
 import { movesFor } from "./moves.ts";
 
 /** Requests tried for one goal. A count, and no time limit, so that every run finds the same. */
@@ -11,12 +10,6 @@ const MAX_ATTEMPTS = 20_000;
 const ATTEMPTS_PER_ENTITY = 10;
 
 type Moves = Iterator<Attempt | undefined>;
-
-/** If no entity meets such a test, no change to the rest of the request will make one meet it. */
-function asksOneEntity({ gateway }: Setup, { reads }: Test): boolean {
-  const paths = reads.map((read) => pathOf(read) ?? []);
-  return HEAD.some((name) => paths.every((path) => path[0] === name && !gateway.origin(path)));
-}
 
 /**
  * Requests for which `wanted` is true. It is a best-first search: take the nearest request so far,
@@ -29,20 +22,14 @@ export function* search(setup: Setup, wanted: Expr, start: Attempt): Generator<A
   const seen = new Set<string>();
   /** Branches by their distance. At each, the oldest goes first, which keeps witnesses plain. */
   const branches = new Map<number, Set<Moves>>();
-  const required = new Set(goal.kind === "all" ? goal.parts : []);
   let nearest = 1;
-  let hopeless = false;
 
   function* improvements(from: Attempt) {
     for (const test of obstacles(goal, from.request, entities)) {
       const before = distance(test, from.request, entities);
-      let stuck = true;
       for (const next of movesFor(setup, from, test)) {
-        const nearer = distance(test, next.request, entities) < before;
-        stuck &&= !nearer;
-        yield nearer ? next : undefined;
+        yield distance(test, next.request, entities) < before ? next : undefined;
       }
-      hopeless ||= stuck && required.has(test) && asksOneEntity(setup, test);
     }
   }
 
@@ -60,7 +47,7 @@ export function* search(setup: Setup, wanted: Expr, start: Attempt): Generator<A
     }
     const waiting = branches.get(nearest);
     const [moves] = waiting ?? [];
-    if (!waiting || !moves || hopeless) return;
+    if (!waiting || !moves) return;
     const step = moves.next();
     if (step.done && waiting.delete(moves) && waiting.size === 0) {
       branches.delete(nearest);
