@@ -109,3 +109,56 @@ describe("plan", () => {
     expect([coverage.total, new Set(targets).size]).toEqual([total, total]);
   });
 });
+
+describe("the plan for an API of users and what they name", () => {
+  const get = { get: {} };
+  const paths = {
+    "/users": post({}),
+    "/users/{name}": get,
+    "/users/{name}/servers/{server_name}": { post: {}, delete: {} },
+    "/shares/{owner}": get,
+    "/shares/{owner}/{server_name}": get,
+  };
+  async function hintFor(target, owns) {
+    const account = (name) => ({
+      probe: true,
+      tokens: { full: "env:T" },
+      owns: owns.map((path) => path + name),
+    });
+    const guards = { spec: "api.json", accounts: { a: account("a"), b: account("b") } };
+    const directory = folder({ "api.json": documentOf(paths), "mustdeny.yaml": { guards } });
+    const { coverage } = await plan({ kind: "guards", config: join(directory, "mustdeny.yaml") });
+    return coverage.gaps.find((gap) => gap.target === target && gap.probe.startsWith("cross"))
+      ?.hint;
+  }
+
+  it("proposes to own a user, never to make one", async () => {
+    expect(await hintFor("GET /users/{name}", [])).toMatch(/^accounts.a.owns/);
+  });
+
+  it("proposes a write to its own address as a fixture's create", async () => {
+    expect(await hintFor("DELETE /users/{name}/servers/{server_name}", ["/users/"])).toBe(
+      'fixtures: [{ create: "POST /users/{name}/servers/{server_name}" }]',
+    );
+  });
+
+  it("takes no parameter for the object that the one before it names", async () => {
+    expect(await hintFor("GET /shares/{owner}/{server_name}", ["/shares/"])).toContain(
+      "/shares/{owner}/{server_name}",
+    );
+  });
+});
+
+it("plans a body whose schema is a chain of 20,000 allOf", async () => {
+  const link = (at) => ({ allOf: [{ $ref: `#/components/schemas/s${at}` }] });
+  const schemas = Object.fromEntries(
+    Array.from({ length: 20_001 }, (_, at) => [`s${at}`, at < 20_000 ? link(at + 1) : text]),
+  );
+  const document = {
+    ...documentOf({ "/notes": post({ body: link(0) }) }),
+    components: { schemas },
+  };
+  const cwd = folder({ "api.json": document });
+  const { code, stdout } = await cli(["guards", "plan", "--spec", "api.json", "--json"], { cwd });
+  expect([code, JSON.parse(stdout).coverage.total]).toEqual([0, 1]);
+});

@@ -175,6 +175,12 @@ describe("bad input exits 2 before any probe", () => {
       /accounts.b.tokens.full does not work: GET \/projects gave 401/,
     ],
     ["a dead read token", { files: { "a-read": "dead" } }, /accounts.a.tokens.read does not work/],
+    ["a dead none token", { files: { "a-none": "dead" } }, /accounts.a.tokens.none does not work/],
+    [
+      "a URL that only redirects",
+      { tamper: () => [308] },
+      /mustdeny.yaml:\d+:\d+ .* only with redirects/,
+    ],
     ["one token twice", { files: { "b-full": "token-a-full" } }, /A and B are the same account/],
     ["two tokens of one account", { tamper: sameOwner }, /A and B are the same account/],
     ["a broken document", { files: { "openapi.json": "{" } }, /openapi.json:\d/],

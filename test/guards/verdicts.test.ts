@@ -99,6 +99,33 @@ describe("lists", () => {
     expect(tracker.requests.filter(({ url }) => url.includes("elsewhere"))).toEqual([]);
   });
 
+  it("ends a list that ignores its page number, though its counts move", async () => {
+    let views = 0;
+    const tracker = await startTracker({
+      paging: "page",
+      tamper({ target, account }) {
+        const own = tracker.objects.filter(
+          ({ kind, owner }) => kind === "project" && owner === account,
+        );
+        const items = own.map(({ id, fields }) => ({ id, ...fields, views: ++views }));
+        return target === "GET /projects" ? [200, items] : undefined;
+      },
+    });
+    const result = await tracker.probe(undefined, { only: ["cross_account_list"] });
+    expect(result.summary).toEqual({ pass: 2, fail: 0, inconclusive: 0 });
+  });
+
+  it("says so where a fixture has no marker to be known by", async () => {
+    const tracker = await startTracker();
+    const fixtures = [{ create: "POST /projects", body: { name: "fixed" } }];
+    const { results } = await tracker.probe(tracker.project({ fixtures }), {
+      only: ["cross_account_list"],
+    });
+    expect(results).toMatchObject([
+      { verdict: "inconclusive", actual: expect.stringContaining("shows no {marker}") },
+    ]);
+  });
+
   it("takes no number for B's id", async () => {
     const tracker = await startTracker({
       wrap: (data) => (Array.isArray(data) ? { data, counts: { a: 5, b: 6, c: 7, d: 8 } } : data),
@@ -217,6 +244,51 @@ describe("writes", () => {
     expect(result.warnings).toBeUndefined();
   });
 
+  it("takes no reordered set or slowly ticking age for a change", async () => {
+    const writes = () => tracker.requests.filter(({ method }) => method !== "GET").length;
+    const moving = () => ({ tags: writes() % 2 ? ["x", "y"] : ["y", "x"], age: writes() });
+    const tracker = await startTracker({
+      wrap: (data) => (Array.isArray(data) ? data : { ...data, ...moving() }),
+    });
+    expect(findings(await tracker.probe())).toEqual([]);
+  });
+
+  it("reads a child back inside its parent, where nothing else shows it", async () => {
+    const tracker = await startTracker();
+    const { paths } = tracker.document;
+    paths[TASK] = { delete: paths[TASK].delete };
+    paths[`${PROJECT}/tasks`] = { post: paths[`${PROJECT}/tasks`].post };
+    let lands = false;
+    tracker.tamper = (request, usual) => {
+      if (lands && request.target === `DELETE ${TASK}` && isCrossing(tracker, request))
+        return usual("b") && [404, {}];
+      const [status, data] = usual();
+      if (request.target !== `GET ${PROJECT}` || status !== 200) return [status, data];
+      const tasks = tracker.objects.filter(({ parent }) => parent?.id === data.id);
+      return [
+        200,
+        { ...data, task: null, tasks: tasks.map(({ id, fields }) => ({ id, ...fields })) },
+      ];
+    };
+    const directory = tracker.project();
+    expect(findings(await tracker.probe(directory))).toEqual([]);
+    const before = tracker.contents();
+    lands = true;
+    expect(findings(await tracker.probe(directory))).toEqual([`write DELETE ${TASK}: confirmed`]);
+    expect(tracker.contents()).toEqual(before);
+  });
+
+  it("reproduces a read with the id that its object has after a later delete", async () => {
+    const tracker = await startTracker({ open: [`GET ${PROJECT}`, `DELETE ${PROJECT}`] });
+    const { results } = await tracker.probe();
+    const { id } = tracker.objects.find(({ kind, owner }) => kind === "project" && owner === "b");
+    const failures = results.filter(({ verdict }) => verdict === "fail");
+    expect(failures.map(({ evidence }) => evidence.reproduce.split("/").at(-1))).toEqual([
+      `${id}`,
+      `${id}`,
+    ]);
+  });
+
   it("restores A's own object when the server writes to that instead", async () => {
     const tracker = await crossing(`PATCH ${PROJECT}`, ({ body }) => {
       Object.assign(tracker.objects.find(({ owner }) => owner === "a").fields, body);
@@ -275,6 +347,18 @@ describe("owned objects alone", () => {
     expect(result.coverage.gaps).toContainEqual(
       expect.objectContaining({ reason: "no none token" }),
     );
+  });
+
+  it("leave a gap where only an administrator may list them", async () => {
+    const tamper = ({ target }) => (target === "GET /projects" ? [403, {}] : undefined);
+    const { result } = await owned({ tamper });
+    expect(findings(result)).toEqual([]);
+    expect(gapsOf(result, "GET /projects")[0].reason).toMatch(/^A's own request gave 403/);
+  });
+
+  it("show two tokens to be one account's, when both read A's alone", async () => {
+    const tamper = (request, usual) => usual(request.account && "a");
+    await expect(owned({ tamper })).rejects.toThrow(/A and B are the same account, or swapped/);
   });
 
   it("are recognised by what sets B's apart from A's", async () => {

@@ -1,6 +1,8 @@
 import { MustdenyError, throwAll } from "../../core/errors.ts";
 import type { AccountName } from "../../core/evidence/guards.ts";
+import { succeeded } from "../client/answer.ts";
 import { Unsendable, unlessUnsendable } from "../client/halts.ts";
+import type { Answer } from "../client/types.ts";
 import { ACCOUNTS } from "../fixtures/instance.ts";
 import { look } from "../fixtures/look.ts";
 import { needsOf } from "../probes/scopes.ts";
@@ -9,6 +11,8 @@ import type { Recipe } from "../requests/recipe.ts";
 import { firstReads, isOwn, tryReads } from "./first-reads.ts";
 import { sameCaller, sameOwner, WHO_AM_I } from "./identity.ts";
 import type { OpenSession } from "./session.ts";
+
+const REDIRECTS = [301, 302, 307, 308];
 
 function refuse({ context }: OpenSession, key: string[], message: string, hint?: string): never {
   const location = context.project.file ? context.project.locate(["guards", ...key]) : undefined;
@@ -57,7 +61,10 @@ export async function checkSecrets(session: OpenSession): Promise<void> {
   throwAll(problems);
 }
 
-/** Some APIs answer 403 to a dead token, and its 403s would then pass for a scope's. */
+/**
+ * A narrow token is meant to be refused, so it is held against a made-up one. Some APIs answer 403
+ * to a dead token, and its 403s would then pass for a scope's.
+ */
 async function checkNarrowToken(
   session: OpenSession,
   reads: Recipe[],
@@ -69,10 +76,16 @@ async function checkNarrowToken(
     deadToken(session, account, token, refused.how);
   }
   const [first] = tried;
-  if (worked || first?.answer.status !== 403) return;
+  if (worked || !first || ![401, 403].includes(first.answer.status)) return;
   const credential = { literal: "mustdeny-not-a-token" };
   const { answer } = await session.attempt(first.recipe, { owner: account, credential });
-  if (answer.status === 403 && answer.text === first.answer.text) {
+  const gist = ({ status, headers, text }: Answer) =>
+    [status, headers["www-authenticate"], text].join();
+  if (gist(answer) !== gist(first.answer)) return;
+  if (tried.every((each) => each.answer.status === 401)) {
+    deadToken(session, account, token, `${first.how}, just as to a made-up token`);
+  }
+  if (answer.status === 403) {
     session.doubts.set(
       `${account}.${token}`,
       `the ${token} token is answered just as a made-up one is`,
@@ -81,7 +94,7 @@ async function checkNarrowToken(
 }
 
 /** Checks that the target answers and that the tokens work. Returns whether A and B are known to differ. */
-export async function checkAccess(session: OpenSession): Promise<boolean> {
+async function checkAccess(session: OpenSession): Promise<boolean> {
   const [a, b] = await Promise.all(
     ACCOUNTS.map((account) => session.signIn.credentials(account, "full")),
   );
@@ -117,7 +130,7 @@ export async function checkAccess(session: OpenSession): Promise<boolean> {
 }
 
 /** A token that reads the other account's object, and not its own, is the other account's. */
-export async function checkOwned(session: OpenSession): Promise<void> {
+async function checkOwned(session: OpenSession): Promise<void> {
   const { shelf } = session;
   const resource = session.resources.find(({ owned, shared }) => owned?.a && owned.b && !shared);
   if (!resource || !shelf.place(resource, "a").blueprint.read) return;
@@ -145,17 +158,16 @@ export async function checkOwned(session: OpenSession): Promise<void> {
 }
 
 /** Finds or makes the fixtures. A 401 there is a token that does not work. */
-export async function prepareFixtures(session: OpenSession): Promise<void> {
+async function prepareFixtures(session: OpenSession, served: () => boolean): Promise<void> {
   await session.fixtures.prepare(
     session.context.progress,
     ({ account, resource, problem }, status) => {
-      if (status === 401)
-        deadToken(
-          session,
-          account,
-          "full",
-          `${resource.fixture?.create ?? `GET ${resource.slot?.path}`} gave 401`,
-        );
+      const how = `${resource.fixture?.create ?? `GET ${resource.slot?.path}`} gave ${status}`;
+      if (status === 401) deadToken(session, account, "full", how);
+      if (REDIRECTS.includes(status ?? 0) && !served()) {
+        const message = `${session.url} answers only with redirects, which are never followed: ${how}.`;
+        refuse(session, ["url"], message, "Check its scheme and base path, and the tokens.");
+      }
       if (status === 0 && !session.client.reached() && !session.client.signal.aborted)
         unreachable(session, problem);
     },
@@ -163,7 +175,7 @@ export async function prepareFixtures(session: OpenSession): Promise<void> {
 }
 
 /** With no "who am I" to ask: A sees B's objects, and they name the same owner as its own do. */
-export async function checkOwners(session: OpenSession): Promise<void> {
+async function checkOwners(session: OpenSession): Promise<void> {
   const { shelf } = session;
   const resource = session.resources.find(
     (each) => !each.shared && ACCOUNTS.every((account) => session.fixtures.get(each, account)),
@@ -188,4 +200,16 @@ export async function checkOwners(session: OpenSession): Promise<void> {
   } catch (error) {
     if (!(error instanceof Unsendable)) throw error;
   }
+}
+
+/** Checks the target, the tokens and that A and B are two, and readies the fixtures. */
+export async function checkAndPrepare(session: OpenSession): Promise<void> {
+  let served = false;
+  session.client.onAnswer((_, answer) => {
+    served ||= succeeded(answer);
+  });
+  const distinct = await checkAccess(session);
+  if (!distinct) await checkOwned(session);
+  await prepareFixtures(session, () => served);
+  if (!distinct) await checkOwners(session);
 }

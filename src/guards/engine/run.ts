@@ -16,13 +16,7 @@ import { watchErrors } from "../production/early-stop.ts";
 import { LENIENT, tlsBarrier } from "../tls/barrier.ts";
 import { accept, rank } from "./accept.ts";
 import { type Executed, execute } from "./execute.ts";
-import {
-  checkAccess,
-  checkOwned,
-  checkOwners,
-  checkSecrets,
-  prepareFixtures,
-} from "./preflight.ts";
+import { checkAndPrepare, checkSecrets } from "./preflight.ts";
 import { coverageOf, drawSchedule, isCrossAccount, type Schedule } from "./schedule.ts";
 import { type OpenSession, openSession } from "./session.ts";
 import { type Groundwork, layGroundwork } from "./survey.ts";
@@ -59,10 +53,7 @@ async function checkConsent(session: OpenSession, groundwork: Groundwork, barrie
 
 async function signIn(session: OpenSession, groundwork: Groundwork): Promise<void> {
   await checkConsent(session, groundwork);
-  const distinct = await checkAccess(session);
-  if (!distinct) await checkOwned(session);
-  await prepareFixtures(session);
-  if (!distinct) await checkOwners(session);
+  await checkAndPrepare(session);
 }
 
 /** Readies the target, and gives the tasks to run. A server with bad TLS is sent no request. */

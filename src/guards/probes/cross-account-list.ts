@@ -77,7 +77,9 @@ async function tryList(
   const theirs = await walkPages(client, own, recogniser(fixtures, own));
   tried.exchanges.push(exchange("control: B's own list", theirs.answer));
   if (!theirs.found || !succeeded(theirs.answer)) {
-    const why = theirs.unfinished ?? "B's own list does not show B's object";
+    const unmarked = required?.fixture && !fixtures.get(required, "b")?.marked;
+    const unseen = `B's own list does not show B's object${unmarked ? ", which shows no {marker}" : ""}`;
+    const why = theirs.unfinished ?? unseen;
     return required || theirs.answer.status >= 500
       ? unproven(`${got}, but the control failed: ${why}`)
       : NOTHING_OF_B;
