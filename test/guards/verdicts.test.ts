@@ -361,6 +361,23 @@ describe("owned objects alone", () => {
     await expect(owned({ tamper })).rejects.toThrow(/A and B are the same account, or swapped/);
   });
 
+  it("are not taken for another of A's that has the same default text", async () => {
+    const tracker = await startTracker();
+    const note = "Describe your project here";
+    const ours = tracker.add("project", "a", { name: "Apollo", note: "Filled in" });
+    const theirs = tracker.add("project", "b", { name: "Borealis", note });
+    tracker.add("project", "a", { name: "Artemis", note });
+    const { a, b } = tracker.section.accounts;
+    const accounts = {
+      a: { ...a, owns: `/projects/${ours.id}` },
+      b: { ...b, owns: `/projects/${theirs.id}` },
+    };
+    const directory = tracker.project({ accounts, fixtures: [] });
+    expect(findings(await tracker.probe(directory))).toEqual([]);
+    tracker.open = ["GET /projects"];
+    expect(findings(await tracker.probe(directory))).toEqual(["list GET /projects: confirmed"]);
+  });
+
   it("are recognised by what sets B's apart from A's", async () => {
     const { result } = await owned({ open: ["GET /projects", `GET ${PROJECT}`] });
     expect(findings(result)).toEqual([

@@ -21,6 +21,9 @@ export interface Parallel {
 
 const withoutDigits = (text: string) => text.replace(/\d+/g, "");
 
+const isAbout = ({ operation }: Call, { nouns }: Resource) =>
+  nouns.includes(nounsOf(operation.path).at(-1) ?? "");
+
 function idSwapper(fixtures: Fixtures): (text: string) => string {
   const swaps = new Map<string, string>();
   for (const resource of fixtures.resources) {
@@ -47,7 +50,7 @@ function idSwapper(fixtures: Fixtures): (text: string) => string {
 function idTest(fixtures: Fixtures, resource: Resource, call: Call, sent: string) {
   const [a, b] = [fixtures.get(resource, "a"), fixtures.get(resource, "b")];
   const ours = Object.values(a?.ids ?? {}).map(({ text }) => text);
-  const inCollection = resource.nouns.includes(nounsOf(call.operation.path).at(-1) ?? "");
+  const inCollection = isAbout(call, resource);
   // An id that is counted or short may also be that of an object of A's own.
   const unique =
     resource.parents.length === 0 && b && isFirstTry(b) && !fixtures.knownClash(resource);
@@ -68,7 +71,7 @@ function idTest(fixtures: Fixtures, resource: Resource, call: Call, sent: string
 }
 
 /** An owned object has no marker. It is known by one rare value, or by its id beside a plain one. */
-function ownedTest(fixtures: Fixtures, resource: Resource, sent: string[]) {
+function ownedTest(fixtures: Fixtures, resource: Resource, call: Call, sent: string[]) {
   const [ours, theirs] = [fixtures.firstView(resource, "a"), fixtures.firstView(resource, "b")];
   if (ours === undefined || theirs === undefined || resource.shared) return [];
   const id = addressOf(resource, fixtures.get(resource, "b")).at(-1) ?? "";
@@ -87,7 +90,13 @@ function ownedTest(fixtures: Fixtures, resource: Resource, sent: string[]) {
     Object.values(around?.record ?? {}).some(
       (each) => typeof each !== "object" && String(each) === id,
     );
-  return [(leaf: Leaf) => strong.has(leaf.value) || (!asked && besideId(leaf))];
+  // Another object of A's may have the same default text as B's.
+  const idKey = leavesOf(theirs).find(({ value }) => String(value) === id)?.key;
+  const inAnother = ({ around }: Leaf) =>
+    idKey !== undefined && isAbout(call, resource) && String(around?.record[idKey] ?? id) !== id;
+  return [
+    (leaf: Leaf) => (strong.has(leaf.value) && !inAnother(leaf)) || (!asked && besideId(leaf)),
+  ];
 }
 
 /**
@@ -140,7 +149,7 @@ export function recogniser(fixtures: Fixtures, call: Call, parallel?: Parallel):
     return [
       ({ value }: Leaf) => telling.has(value),
       ...fixtures.resources.flatMap((resource) => idTest(fixtures, resource, call, sent)),
-      ...fixtures.resources.flatMap((resource) => ownedTest(fixtures, resource, values)),
+      ...fixtures.resources.flatMap((resource) => ownedTest(fixtures, resource, call, values)),
     ];
   }
 
