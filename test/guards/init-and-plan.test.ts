@@ -33,6 +33,20 @@ describe("init", () => {
     expect(stdout).toContain("GET /projects/{id}/tasks/{taskId}");
   });
 
+  it("finds a place for the marker inside an envelope, and proposes 100 fixtures at most", async () => {
+    const body = { properties: { data: { properties: { title: text } } } };
+    const create = { post: { requestBody: { content: { "application/json": { schema: body } } } } };
+    const paths = Array.from({ length: 101 }, (_, at) => [
+      [`/kind${at}`, create],
+      [`/kind${at}/{id}`, { get: {} }],
+    ]);
+    const cwd = folder({ "openapi.json": documentOf(Object.fromEntries(paths.flat())) });
+    await cli(["init"], { cwd });
+    const { fixtures } = load(readFileSync(join(cwd, "mustdeny.yaml"), "utf8")).guards;
+    expect(fixtures).toHaveLength(100);
+    expect(fixtures[0]).toEqual({ create: "POST /kind0", body: { data: { title: "{marker}" } } });
+  });
+
   it("puts parents first, fills required fields, and proposes no address and no host", async () => {
     const paths = {
       "/notes": post({ body: text, board_id: { type: "integer", example: 7 } }),

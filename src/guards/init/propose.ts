@@ -15,8 +15,11 @@ export interface Proposal {
   doubt?: string;
 }
 
+/** Each is checked against all before it, and no one would look over more. */
+const MAX_FIXTURES = 100;
+
 const BEYOND_THE_ACCOUNT =
-  /\b(admin|invit\w*|transfers?|payments?|payouts?|charges?|refunds?|subscriptions?|sms|emails?|tokens?|sessions?|users?|members?|collaborators?|\w*mirrors?|forks?)\b/i;
+  /\b(admin|access requests?|invit\w*|transfers?|payments?|payouts?|charges?|refunds?|subscriptions?|sms|emails?|tokens?|sessions?|users?|members?|collaborators?|\w*mirrors?|forks?)\b/i;
 
 function spell(leaf: unknown): unknown {
   if (leaf instanceof Text) return leaf.parts.map(spell).join("");
@@ -69,7 +72,7 @@ export function proposeFixtures(api: Api): Proposal[] {
   const doubtful: Proposal[] = [];
   function place(operation: Operation): boolean {
     const create = operation.target;
-    const values = bodyAfter(api, routes, sure, create);
+    const values = sure.length < MAX_FIXTURES && bodyAfter(api, routes, sure, create);
     if (!values) return false;
     const spelt = mapLeaves(values.body, spell);
     const body = isPlain(spelt) ? { ...spelt, ...privacy(operation) } : spelt;
@@ -90,7 +93,10 @@ export function proposeFixtures(api: Api): Proposal[] {
   const unplaced = waiting.map(({ target, body }) => ({
     create: target,
     body: body && mapLeaves(fill("body", body.schema, undefined, sources), spell),
-    doubt: "It needs a value of your own, or its parent as a fixture or under `owns`.",
+    doubt:
+      sure.length === MAX_FIXTURES
+        ? `Only ${MAX_FIXTURES} are proposed.`
+        : "It needs a value of your own, or its parent as a fixture or under `owns`.",
   }));
   return [...sure, ...doubtful, ...unplaced];
 }

@@ -25,9 +25,10 @@ export interface Recipes {
   mayWrite(operation: Operation): boolean;
 }
 
-/** A free text field to hold the marker, for a fixture whose config gives no body. */
-function markerField(operation: Operation): string | undefined {
-  const fields = Object.entries(flatten(operation.body?.schema).properties)
+/** The path of a free text field to hold the marker, for a fixture whose config gives no body. */
+function markerField(body: unknown, envelopes = 2): string[] | undefined {
+  const properties = Object.entries(flatten(body).properties);
+  const fields = properties
     .filter(([name, schema]) => flatten(schema).type && isFreeText(name, flatten(schema)))
     .map(([name]) => name);
   const likely = [
@@ -36,7 +37,13 @@ function markerField(operation: Operation): string | undefined {
     /^(description|body|text|content|note)$/i,
     /^(?!user|owner|branch).*(name|title|label|subject|summary|memo|message|comment|notes?)$/i,
   ];
-  return likely.map((pattern) => fields.find((name) => pattern.test(name))).find(Boolean);
+  const field = likely.map((pattern) => fields.find((name) => pattern.test(name))).find(Boolean);
+  if (field || envelopes === 0) return field ? [field] : undefined;
+  const envelope = properties.find(
+    ([name]) => properties.length === 1 || /^(data|attributes)$/.test(name),
+  );
+  const inner = envelope && markerField(envelope[1], envelopes - 1);
+  return inner && [envelope[0], ...inner];
 }
 
 export function createRecipes(ground: Ground): Recipes {
@@ -61,11 +68,11 @@ export function createRecipes(ground: Ground): Recipes {
   function createOrder(resource: Resource, operation: Operation): Order {
     const order = { operation, creates: resource };
     const plain = compose(catalog, order);
-    const field = markerField(operation);
+    const field = markerField(operation.body?.schema);
     if ("reason" in plain || hasMarker(plain.values) || !field) return order;
-    if (valueAt(plain.values.body, [field]) !== undefined) return order;
+    if (valueAt(plain.values.body, field) !== undefined) return order;
     const unmarked = resource.fixture?.body === undefined;
-    return unmarked ? { ...order, fields: [{ in: "body", path: [field], value: MARKER }] } : order;
+    return unmarked ? { ...order, fields: [{ in: "body", path: field, value: MARKER }] } : order;
   }
 
   function creating(resource: Resource): Recipe {
