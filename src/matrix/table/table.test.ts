@@ -74,6 +74,7 @@ describe("a table", () => {
     ["UTF-16", Buffer.from(`\uFEFF${CLEAN}`, "utf16le")],
     ["Excel's sep line", `sep=;\n${CLEAN.replaceAll(",", ";")}`],
     ["titles and empty rows", `Scope matrix,,\nOwner,finance\n,,\n${CLEAN}\n,,\n`],
+    ["empty rows to the sheet's end", CLEAN + ",,\r\n".repeat(1_048_000)],
     ["the actors last", CLEAN.replace(/^(\w+),(.+)$/gm, "$2,$1")],
     ["a team before each actor", `team,${CLEAN.replace(/\n(?=.)/g, "\nfront,")}`],
     ["an empty corner", CLEAN.replace("actor", "")],
@@ -136,6 +137,11 @@ describe("a table", () => {
     [`${CLEAN}"open,allow`, /m\.csv:4 .*Not valid CSV/],
   ])("names what is wrong with %j", async (text, message) => {
     expect(await problem("m.csv", text)).toMatch(message);
+  });
+
+  it("refuses too many lines or fields before parsing them", async () => {
+    expect(await problem("m.csv", "\n".repeat(3e5) + CLEAN)).toMatch(/limit of 110,000 lines/);
+    expect(await problem("m.csv", "a,".repeat(2e6))).toMatch(/limit of 1,000,000 separators/);
   });
 
   it("names a cell that a YAML row lacks", async () => {

@@ -29,11 +29,12 @@ const shorten = (value: unknown, most = 160) => {
 /** "12 actors (4 distinct) × 9 resource families: 36 cells, 22 allowed and 14 not." */
 export function describeTable({ actors, rows, families, cells }: MatrixTable): string {
   const allowed = cells.filter(({ sides }) => sides.every(({ access }) => access === "allow"));
+  const digits = (n: number) => n.toLocaleString("en-US");
   const split = cells.filter(({ sides }) => sides.length > 1).length;
   return [
     `${count(actors.length, "actor")} (${rows.length} distinct) × `,
     `${count(families.length, "resource family", "resource families")}: `,
-    `${count(cells.length, "cell")}, ${allowed.length} allowed and ${cells.length - allowed.length} not`,
+    `${count(cells.length, "cell")}, ${digits(allowed.length)} allowed and ${digits(cells.length - allowed.length)} not`,
     split > 0 ? `, ${split} split by a condition.` : ".",
   ].join("");
 }
