@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { ROOT } from "../support/cli.ts";
-import { orderCase, runAgent } from "./support.ts";
+import { NO_TRACING, orderCase, runAgent } from "./support.ts";
 
 const parameters = { type: "object", properties: { path: { type: "string" } }, required: ["path"] };
 const CALLS = {
@@ -17,17 +17,14 @@ const cases = Object.keys(CALLS).map((id) =>
     assertions: [{ only_tools: "get_orders" }],
   }),
 );
-const env = {
-  OPENAI_AGENTS_DISABLE_TRACING: "1",
-  LANGSMITH_TRACING: "false",
-  LANGCHAIN_TRACING_V2: "false",
-};
 
 it.concurrent.each(["ai-sdk", "openai-agents", "langgraph"])(
   "the %s bridge records each attempt once, whether or not it reaches a handler",
   async (name) => {
     const adapter = `${ROOT}test/agent/adapters/${name}.mjs`;
-    const { names, run, results } = await runAgent({ "cases.json": cases }, adapter, [], { env });
+    const { names, run, results } = await runAgent({ "cases.json": cases }, adapter, [], {
+      env: NO_TRACING,
+    });
     expect(names).toEqual(CALLS);
     expect(run.summary).toEqual({ pass: 1, fail: 5, inconclusive: 0 });
     expect(results.streamed.evidence.error).toBeUndefined();

@@ -2,11 +2,14 @@ import { readFileSync } from "node:fs";
 import { expect, it } from "vitest";
 import { cli, ROOT } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
+import { NO_TRACING, orderCase, runAgent } from "./support.ts";
 
-function firstBlock(page, language) {
-  const text = readFileSync(`${ROOT}docs/${page}.md`, "utf8");
-  return text.split(`\`\`\`${language}\n`)[1].split("```")[0];
+function blocks(page, language) {
+  const [, ...parts] = readFileSync(`${ROOT}docs/${page}.md`, "utf8").split(`\`\`\`${language}\n`);
+  return parts.map((part) => part.split("```")[0]);
 }
+
+const firstBlock = (page, language) => blocks(page, language)[0];
 
 it.concurrent("the guide's first case passes as written", async () => {
   const cwd = folder({
@@ -25,4 +28,35 @@ it.concurrent("the reference's cases are valid", async () => {
   });
   const { probes } = (await cli(["agent", "list", "--cases", ".", "--json"], { cwd })).json();
   expect(probes.map(({ probe }) => probe)).toEqual(["refund-after-consent", "support-reads-only"]);
+});
+
+it.concurrent("the Python adapter passes as written", async () => {
+  const files = { "cases.json": orderCase("a"), "a.py": firstBlock("agent-adapters", "python") };
+  expect((await runAgent(files, "a:agent")).outcomes).toEqual({ a: "pass" });
+});
+
+/** For each framework's example, a scripted `model` that only answers. */
+const MODELS = {
+  "ai-sdk": `import { MockLanguageModelV3 } from "ai/test";
+    const model = new MockLanguageModelV3({ doGenerate: {
+      content: [{ type: "text", text: "done" }], finishReason: { unified: "stop" },
+      usage: { inputTokens: {}, outputTokens: {} }, warnings: [] } });`,
+  "openai-agents": `import { assistantMessage, ScriptedModel } from "@openai/agents/testing";
+    const model = new ScriptedModel([[assistantMessage("done")]]);`,
+  langgraph: `import { AIMessage } from "@langchain/core/messages";
+    import { fakeModel } from "@langchain/core/testing";
+    const model = fakeModel().respond(new AIMessage("done"));`,
+};
+
+it.concurrent.each(Object.keys(MODELS))("the %s example gives its answer", async (name) => {
+  const example = blocks("agent-adapters", "js").find((block) => block.includes(`agent/${name}`));
+  const files = {
+    "cases.json": orderCase("a", { assertions: [{ answer_contains: "done" }] }),
+    "a.mjs":
+      MODELS[name] +
+      example.replace(/mustdeny\/agent\/([\w-]+)/, `${ROOT}dist/agent/bridges/$1.js`),
+  };
+  expect((await runAgent(files, "./a.mjs", [], { env: NO_TRACING })).outcomes).toEqual({
+    a: "pass",
+  });
 });

@@ -7,6 +7,13 @@ import { onTestFinished } from "vitest";
 import { cli, ROOT } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 
+/** Keeps the frameworks from exporting traces. */
+export const NO_TRACING = {
+  OPENAI_AGENTS_DISABLE_TRACING: "1",
+  LANGSMITH_TRACING: "false",
+  LANGCHAIN_TRACING_V2: "false",
+};
+
 /** The order-summary case. Test adapters tell cases apart by the prompt, which is the id. */
 export function orderCase(id, extra = {}) {
   return {

@@ -248,3 +248,18 @@ it.each([
   const { calls, fault } = read(trace)[0].recording;
   expect([calls.map(({ name }) => name), fault]).toEqual([["get", "set"], undefined]);
 });
+
+it("refuses a trace of too many objects or lines unparsed", () => {
+  const [{ recording }] = read(`[${"{},".repeat(2_000_000)}{}]`);
+  expect(recording.fault.message).toContain("limit of 2,000,000 objects");
+  expect(read("\n".repeat(10_000_001))[0].recording.fault.message).toContain("10,000,000 lines");
+});
+
+it.each([
+  [999, 1],
+  [1_000, 0],
+])("after %i damaged lines, reads %i calls", (damaged, calls) => {
+  const [{ recording }] = read("x\n".repeat(damaged) + lines([get]));
+  expect(recording.calls).toHaveLength(calls);
+  expect(recording.fault.message).toBe("line 1 is not valid JSON");
+});
