@@ -73,3 +73,7 @@ environments:
   expect(read(text, "broken")).toMatch(/^mustdeny.yaml:5:15 /);
   expect(read(text, "stagin")).toContain('Did you mean "staging"?');
 });
+
+test("a flood of tiny values is refused before it is parsed", () => {
+  expect(read(`guards: [${"{},".repeat(800_000)}`)).toContain("limit of 750,000 lines");
+});

@@ -14,6 +14,8 @@ import { type KeyPath, locator } from "./positions.ts";
 const MAX_DEPTH = 100;
 /** How many values aliases may add to those that the text spells out. */
 const MAX_ALIASED_VALUES = 1_000_000;
+/** Lines and list items. A file of tiny values is small in bytes, yet can fill the heap. */
+const MAX_ITEMS = { json: 2_000_000, yaml: 750_000 };
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
 
 const EXACT_SCHEMA = SCHEMA.withTags({
@@ -57,6 +59,16 @@ function checkExpansion(documents: unknown[], text: string, file: string): void 
   visit(documents, 0);
 }
 
+function checkItems(text: string, file: string, most: number): void {
+  if (text.length < most) return;
+  const separator = /[,\n[{]+/g;
+  for (let items = 0; separator.test(text); items++) {
+    if (items < most) continue;
+    const message = `The file is past the limit of ${count(most, "line")} and list items.`;
+    throw new MustdenyError("limit", message, { location: { file } });
+  }
+}
+
 /** YAML reads JSON too and says where it is broken, but takes ten times as long over it. */
 function parseJson(text: string): unknown[] | undefined {
   try {
@@ -67,6 +79,7 @@ function parseJson(text: string): unknown[] | undefined {
 }
 
 function parseYaml(text: string, file: string, exactIntegers?: boolean): unknown[] {
+  checkItems(text, file, MAX_ITEMS.yaml);
   try {
     return loadAll(text, { schema: exactIntegers ? EXACT_SCHEMA : SCHEMA, maxDepth: MAX_DEPTH });
   } catch (cause) {
@@ -79,6 +92,7 @@ function parseYaml(text: string, file: string, exactIntegers?: boolean): unknown
 
 /** Each non-empty document of a YAML or JSON text. */
 export function parseSources(text: string, file: string, options: SourceOptions = {}): Source[] {
+  if (options.large) checkItems(text, file, MAX_ITEMS.json);
   const json = options.large ? parseJson(text) : undefined;
   const documents = json ?? parseYaml(text, file, options.exactIntegers);
   if (json || text.includes("*")) checkExpansion(documents, text, file);

@@ -22,11 +22,12 @@ function given(
   values: RequestValues,
   place: Exclude<Parameter["in"], "querystring">,
 ) {
+  if (!values[place]) return [];
   const usual = {
     style: place === "path" || place === "header" ? "simple" : "form",
     explode: true,
   };
-  return Object.entries(values[place] ?? {})
+  return Object.entries(values[place])
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => {
       const declared = operation.parameters.find((each) => each.in === place && each.name === name);
@@ -48,7 +49,7 @@ function encodePath(operation: Operation, values: RequestValues): string {
       throw new Unsendable(`the id for {${name}} is empty, which names another route`);
     return text;
   });
-  if (path.split("/").some((segment) => segment === "." || segment === "..")) {
+  if (/\/\.\.?(\/|$)/.test(path)) {
     throw new Unsendable('an id of "." or ".." would be read as another route');
   }
   const query = given(operation, values, "query").flatMap((p) =>
