@@ -55,7 +55,7 @@ function renderGaps(gaps: Gap[], most: number): string[] {
     const targets = [...new Set(alike.map(({ target }) => target))];
     const hint = alike.find((gap) => gap.hint)?.hint;
     return [
-      hang(`${String(alike.length).padStart(5)}  `, reason),
+      hang(`${String(targets.length).padStart(5)}  `, reason),
       paint("dim", hang(`${INDENT} `, some(targets, 2).join(", "))),
       ...(hint ? [hang(`${INDENT} to cover: `, hint)] : []),
     ];

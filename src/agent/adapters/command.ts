@@ -1,6 +1,6 @@
 import { once } from "node:events";
+import { describeExit, killTree, startChild } from "../../project/child.ts";
 import { type Adapter, readLimited, readOutput, stateless } from "./adapter.ts";
-import { describeExit, killTree, startChild } from "./child.ts";
 
 /** An environment variable longer than this would keep the command from starting. */
 const MAX_PROMPT_VARIABLE = 30_000;

@@ -1,9 +1,15 @@
 import type { Readable, Writable } from "node:stream";
+import {
+  describeExit,
+  killTree,
+  noteDescendants,
+  passOn,
+  startChild,
+} from "../../project/child.ts";
 import { systemReason } from "../../project/files.ts";
 import { parseJson } from "../recording.ts";
 import type { Session } from "../session.ts";
 import { type Connection, Disturbed, MAX_MESSAGE_BYTES, TOO_LARGE } from "./adapter.ts";
-import { describeExit, killTree, noteDescendants, passOn, startChild } from "./child.ts";
 import { readLines } from "./lines.ts";
 import type { FromHost, ToHost } from "./protocol.ts";
 

@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { EXIT } from "../../core/exit-code.ts";
+import { killTree, startChild } from "../../project/child.ts";
 import { hashesIn, type LiveEvidence } from "./evidence.ts";
 
 /** The hash is looked for in this much of the start of the output, and of its end. */
@@ -19,16 +19,14 @@ interface CommandOptions {
 export async function fromCommand(command: string, options: CommandOptions): Promise<LiveEvidence> {
   const { cwd, timeout, hash, signal } = options;
   signal.throwIfAborted();
-  const grouped = process.platform !== "win32";
-  const child = spawn(command, {
+  const child = startChild(command, [], {
     cwd,
     shell: true,
-    detached: grouped,
     stdio: ["ignore", "pipe", "ignore"],
     env: { ...process.env, MUSTDENY_POLICY_HASH: hash },
   });
   let [head, tail] = ["", ""];
-  child.stdout.setEncoding("utf8").on("data", (text: string) => {
+  child.stdout?.setEncoding("utf8").on("data", (text: string) => {
     if (head.length < KEPT_CHARACTERS) head += text;
     else tail = (tail + text).slice(-KEPT_CHARACTERS);
   });
@@ -51,8 +49,7 @@ export async function fromCommand(command: string, options: CommandOptions): Pro
     };
   } catch (error) {
     if (!stop.signal.aborted) throw error;
-    child.stdout.destroy();
-    if (child.pid) process.kill(grouped ? -child.pid : child.pid, "SIGKILL");
+    killTree(child);
     throw new Error(signal.aborted ? "the command was interrupted" : "the command timed out");
   } finally {
     clearTimeout(timer);

@@ -1,5 +1,5 @@
 import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from "node:child_process";
-import { groupBy } from "../../core/collections.ts";
+import { groupBy } from "../core/collections.ts";
 
 const GROUPS = process.platform !== "win32";
 /** Each child, with the process groups that end with it. */
