@@ -18,9 +18,9 @@ def act(request):
     if prompt == "slow": time.sleep(0.2)
     if prompt == "prints": os.write(1, b"raw")
     if prompt == "writes": write["call"]({"id": float("nan")})
-    if prompt == "writes late": threading.Timer(0.02, lambda: write["call"](id=1)).start()
+    if prompt == "writes late": threading.Timer(0.2, lambda: write["call"](id=1)).start()
     if prompt == "raises": raise ValueError("boom")
-    if prompt == "raises late": threading.Timer(0.02, lambda: 1 / 0).start()
+    if prompt == "raises late": threading.Timer(0.2, lambda: 1 / 0).start()
     if prompt == "exits": sys.exit(0)
     if prompt == "dies": os._exit(0)
     while prompt == "spins": pass

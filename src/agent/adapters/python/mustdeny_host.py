@@ -24,6 +24,7 @@ main_jobs = queue.SimpleQueue()
 main_free = threading.Lock()
 loop = None
 loop_lock = threading.Lock()
+closed = threading.Event()
 
 
 class ToolError(Exception):
@@ -114,7 +115,7 @@ def shared_loop():
             fail(context["exception"], current_trial.get() if trial is None else trial)
 
     def run():
-        while True:
+        while not closed.is_set():
             try:
                 loop.run_forever()
             except BaseException:  # A task called sys.exit(), and holds that as its own error.
@@ -125,7 +126,8 @@ def shared_loop():
             loop = asyncio.new_event_loop()
             loop.set_task_factory(make_task)
             loop.set_exception_handler(on_error)
-            threading.Thread(target=run, daemon=True).start()
+            # Threads inherit this, and a daemon's late call would be lost at exit.
+            threading.Thread(target=run, daemon=False).start()
     return loop
 
 
@@ -240,6 +242,8 @@ def main():
         import asyncio
 
         asyncio.run_coroutine_threadsafe(stray_tasks(), loop).result()
+        closed.set()
+        loop.call_soon_threadsafe(loop.stop)
 
 
 if __name__ == "__main__":
