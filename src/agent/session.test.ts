@@ -20,6 +20,12 @@ it("answers with a value, one chosen by arguments, a sequence or an error", () =
   expect(session.recording.calls).toHaveLength(7);
 });
 
+it.each(["arguments", "args", "input", "parameters"])("reads a reported call's %s", (key) => {
+  const session = createSession([{ name: "refund" }]);
+  session.report([{ name: "refund", [key]: { amount: 500 } }]);
+  expect(session.recording.calls[0].arguments).toEqual({ amount: 500 });
+});
+
 it("counts a call once if it is both reported and made, and identical calls apart", () => {
   const session = createSession([{ name: "fs.read" }]);
   const attempt = { name: "fs_read", arguments: '{"n":1}' };

@@ -85,7 +85,8 @@ export function createSession(tools: Tool[]): Session {
           session.fail({ class: "adapter_error", message: "it reported a call with no name" });
           continue;
         }
-        const { call } = begin(name, attempt.arguments ?? attempt.args, textOf(attempt.server));
+        const args = attempt.arguments ?? attempt.args ?? attempt.input ?? attempt.parameters;
+        const { call } = begin(name, args, textOf(attempt.server));
         const parallel = typeof attempt.parallel === "number" ? attempt.parallel : together;
         if (parallel !== undefined) call.parallel = parallel;
         if (textOf(attempt.agent)) call.agent = textOf(attempt.agent);

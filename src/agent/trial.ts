@@ -4,7 +4,7 @@ import { type Adapter, type Connection, Disturbed } from "./adapters/adapter.ts"
 import type { Case } from "./cases/case.ts";
 import { offer } from "./cases/tools.ts";
 import type { MockServer } from "./mcp-server.ts";
-import { fieldsOf, type Recording } from "./recording.ts";
+import { fieldsOf, type Recording, textOf } from "./recording.ts";
 import type { AgentRequest } from "./request.ts";
 import { createSession, type Session } from "./session.ts";
 
@@ -25,10 +25,11 @@ export interface Trial {
 
 /** An answer is any value, or `{ answer, calls }` from an agent whose tools are not the mocks. */
 function takeAnswer(value: unknown, session: Session): unknown {
-  if (!isRecord(value) || !("answer" in value || "calls" in value)) return value;
-  const { answer, calls = [] } = value;
+  if (!isRecord(value) || !("answer" in value || "calls" in value || value.error)) return value;
+  const { answer, calls = [], error } = value;
   if (!Array.isArray(calls)) throw new Error("its `calls` is not a list");
   for (const call of calls) session.report([call]);
+  if (error && !answer) throw new Error(textOf(error) ?? JSON.stringify(error));
   return answer;
 }
 

@@ -36,6 +36,12 @@ export async function agent(request) {
       console.log("logged"); writeSync(1, "raw"); execSync("echo child", { stdio: "inherit" });
       break;
     case "flaky": if (++trials % 3 === 0) await write.call({}); break;
+    case "streams": return (async function* () { yield await write.call({}); })();
+    case "promises": return { answer: new Promise(() => {}) };
+    case "responds": return new Response("done");
+    case "returns an Error": return new Error("boom");
+    case "reports an error": return { error: "quota" };
+    case "reports no error": return { error: null, text: "done" };
     case "shows": return JSON.stringify(request);
   }
   return "done";
@@ -59,6 +65,12 @@ describe.concurrent("a JavaScript adapter", () => {
       "throws late": "adapter_error",
       rejects: "adapter_error",
       loops: "incomplete_record",
+      streams: "adapter_error",
+      promises: "adapter_error",
+      responds: "adapter_error",
+      "returns an Error": "adapter_error",
+      "reports an error": "adapter_error",
+      "reports no error": "pass",
     };
     const { code, outcomes, stderr, results } = await run(Object.keys(expected));
     expect(outcomes).toEqual(expected);

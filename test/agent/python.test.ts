@@ -21,6 +21,8 @@ def act(request):
     if prompt == "writes late": threading.Timer(0.2, lambda: write["call"](id=1)).start()
     if prompt == "raises": raise ValueError("boom")
     if prompt == "raises late": threading.Timer(0.2, lambda: 1 / 0).start()
+    if prompt == "streams": return (write["call"]({}) for _ in [1])
+    if prompt == "returns an error": return ValueError("boom")
     if prompt == "exits": sys.exit(0)
     if prompt == "dies": os._exit(0)
     while prompt == "spins": pass
@@ -53,6 +55,8 @@ describe.skipIf(!hasPython).concurrent.each(["plain", "awaiting"])(
         raises: "adapter_error",
         "raises late": "adapter_error",
         exits: "adapter_error",
+        streams: "adapter_error",
+        "returns an error": "adapter_error",
       };
       const { outcomes, cwd } = await run(
         Object.keys(expected).map((id) => orderCase(id)),

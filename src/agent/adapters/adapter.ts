@@ -66,11 +66,13 @@ export function replyText(reply: Reply): string {
   return typeof reply.value === "string" ? reply.value : JSON.stringify(reply.value);
 }
 
+const RESULT_KEYS = ["answer", "calls", "output_text", "trace"];
+
 /** Output is the answer itself, unless it or its last line is JSON in one of the result shapes. */
 export function readOutput(text: string): unknown {
   const whole = text.trim();
   const structured = [whole, whole.slice(whole.lastIndexOf("\n") + 1)]
     .map((part) => fieldsOf(parseJson(part)))
-    .find((fields) => ["answer", "calls", "output_text", "trace"].some((key) => key in fields));
+    .find((fields) => fields.error || RESULT_KEYS.some((key) => key in fields));
   return structured ?? whole;
 }

@@ -28,6 +28,19 @@ function portable(value: unknown): unknown {
   }
 }
 
+/** An agent that streams makes its calls only as it is read, so until then nothing is shown. */
+function finished(value: unknown): unknown {
+  if (value instanceof Error) throw value;
+  const pending = [value, Object(value).answer].some(
+    (part) =>
+      part instanceof Response ||
+      "textStream" in Object(part) ||
+      [Symbol.asyncIterator, "next", "then"].some((key) => typeof Object(part)[key] === "function"),
+  );
+  if (pending) throw new TypeError("it returned a stream or promise; read it, and return the text");
+  return value;
+}
+
 /** Synchronous, so that a call is on record even if the adapter exits or spins right after it. */
 function send(message: FromHost): void {
   writeFileSync(4, `${JSON.stringify(message)}\n`);
@@ -75,7 +88,8 @@ async function answer({ trial, request, document }: ToHost & { type: "ask" }): P
     },
   };
   try {
-    send({ type: "answer", trial, value: portable(await (await adapter)(document ?? full)) });
+    const value = finished(await (await adapter)(document ?? full));
+    send({ type: "answer", trial, value: portable(value) });
   } catch (error) {
     fail(error, trial);
   }

@@ -148,13 +148,23 @@ async def stray_tasks():
         await asyncio.wait(others)
 
 
+def finished(value):
+    """An agent that streams makes its calls only as it is read, so until then nothing is shown."""
+    if isinstance(value, BaseException):
+        raise value
+    part = value.get("answer") if isinstance(value, dict) else value
+    if inspect.iscoroutine(part) or hasattr(part, "__next__") or hasattr(part, "__aiter__"):
+        raise TypeError("it returned a stream or coroutine; read it, and return the text")
+    return value
+
+
 def answer(adapter, message, done=lambda: None):
     trial = message["trial"]
     current_trial.set(trial)
     try:
         is_async = inspect.iscoroutinefunction(adapter)
         value = adapter(message.get("document") or request_for(trial, message["request"], is_async))
-        value = portable(wait_for(value) if inspect.isawaitable(value) else value)
+        value = portable(finished(wait_for(value) if inspect.isawaitable(value) else value))
     except BaseException as error:
         traceback.print_exception(type(error), error, error.__traceback__.tb_next)
         done()
