@@ -22,10 +22,24 @@ function rerun({ file, environment }: Project, id: string): string {
   return ["mustdeny", "matrix", "run", ...flags, "--only", id].map(shellQuote).join(" ");
 }
 
+/** `--only` can leave out the controls that would show a refusal to come from a dead credential. */
+function uncontrolledRows({ matrix }: Session, results: ProbeResult[]): string[] {
+  const controls = matrix.probes.filter(({ expect }) => expect.access === "allow");
+  const rows = new Set(controls.map(({ cell }) => cell.row));
+  for (const { evidence } of results) {
+    if (evidence.expect.access === "allow") rows.delete(evidence.cell.row);
+  }
+  const passed = results.filter(({ verdict }) => verdict === "pass");
+  return [...rows].filter((row) => passed.some(({ evidence }) => evidence.cell.row === row));
+}
+
 async function conclude(session: Session, probed: ProbeResult[]): Promise<Findings> {
   const { matrix, context } = session;
   await endSession(session);
   const results = doubtUncontrolled(probed);
+  for (const row of uncontrolledRows(session, results)) {
+    session.warnings.push(`No control of ${row} ran, so a dead credential would pass here too.`);
+  }
   await addRepairs(session, results);
   for (const { id, verdict, evidence } of results) {
     if (verdict !== "pass" && !evidence.grant) evidence.reproduce = rerun(context.project, id);

@@ -89,6 +89,18 @@ describe.concurrent("a system module", () => {
     expect(json().warnings.join()).toMatch(/changed during the run: v1, then v2.*nobody waits/);
   });
 
+  it("finds the forbidden text in a Response that the run hook left unread", async () => {
+    const leak = probe("leak", { effect: { answerContains: "91000" } });
+    const cwd = folderFor([leak], {}, 'run: () => new Response("She earns 91000.")');
+    expect(outcomes((await run(cwd)).json())).toEqual({ leak: "fail effect_occurred" });
+  });
+
+  it("warns of a denial whose controls --only left out", async () => {
+    const { code, json } = await run(folderFor([working, doing("deny")]), "--only", "deny");
+    expect(code).toBe(0);
+    expect(json().warnings.join()).toContain("No control of support ran");
+  });
+
   it.each(["hang", "spin", "exit"])("loses one verdict to a task that does %s", async (word) => {
     const cwd = folderFor([doing(word), working, doing("deny")], { timeout: "2s" });
     const { code, json } = await run(cwd);
@@ -104,6 +116,8 @@ describe.concurrent("a system module", () => {
       (hook) => `${hook}() { throw new Error("down"); }`,
     ),
     "snapshot() {}",
+    'snapshot: () => new Response("{}")',
+    "snapshot: () => ({ done: Promise.resolve(true) })",
     "snapshot() { const loop = {}; loop.loop = loop; return loop; }",
     'decisions: () => "deny"',
   ])("never passes a denial with %s", async (hook) => {
@@ -197,6 +211,7 @@ describe.concurrent("matrix narrow", () => {
           writeFileSync("hanging", "");
           await new Promise(() => {});
         }
+        if (existsSync("outage") && !held().includes("orders:write")) throw new Error("502");
         const wanted = task === "read" ? ["*", "orders:write", "orders:read", "orders:read:order/c"] : [];
         const allowed = held().some((scope) => wanted.includes(scope));
         log[correlationId] = [{ decision: allowed ? "allow" : "deny" }];
@@ -233,6 +248,12 @@ describe.concurrent("matrix narrow", () => {
     expect(resultOf(found, "grant:support-agent").evidence).toMatchObject({ narrowest, excess });
     expect(resultOf(found, "p").evidence.grant).toEqual(narrowest);
     expect(held(cwd)).toEqual(scopes);
+  });
+
+  it("does not call a grant minimal because the narrower ones met an outage", async () => {
+    const cwd = scoped(["orders:write"], { outage: "" });
+    const found = (await cli(["matrix", "narrow", "--json"], { cwd })).json();
+    expect(outcomes(found)["grant:support-agent"]).toBe("inconclusive system_error");
   });
 
   it.each(["SIGINT", "SIGKILL"])("restores the grant after %s", async (signal) => {

@@ -48,13 +48,21 @@ async function search(
   };
   const needed = new Set<string>();
   const doubts: string[] = [];
+  let outage: string | undefined;
   // An approval request is reached through a scope too, so those probes count as needs.
   const needs = probes.filter(({ expect }) => expect.access !== "deny");
   for (const [done, probe] of needs.entries()) {
     context.progress({ phase: `narrowing ${identity}`, done, total: needs.length });
     const works = async (scopes: string[]) => {
       await grant(scopes);
-      return judge(await observe(session, probe)).verdict === "pass";
+      const seen = await observe(session, probe);
+      const { verdict, actual } = judge(seen);
+      // An error with no refusal behind it does not show that the missing scope is needed.
+      const refused = seen.decisions.some(({ decision }) => /^(deny|approval)$/.test(decision));
+      if (verdict !== "pass" && seen.errors.length > 0 && !refused) {
+        outage ??= `${probe.id}, with [${scopes.join(", ")}], got ${actual}`;
+      }
+      return verdict === "pass";
     };
     if (!(await works(held))) {
       doubts.push(`${probe.id} does not pass with the grant as it is`);
@@ -98,6 +106,7 @@ async function search(
   const open = uncontrolledCell(session, probes);
   if (excess.length > 0 && open)
     return unsure("control_missing", `no answer: ${open} was not probed`);
+  if (excess.length === 0 && outage) return unsure("system_error", `no answer: ${outage}`);
   evidence.excess = excess;
   return excess.length > 0
     ? { verdict: "fail", class: "scope_inflation", actual: `more than that: ${excess.join(", ")}` }

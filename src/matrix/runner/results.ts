@@ -1,9 +1,9 @@
-import { groupBy, isRecord } from "../../core/collections.ts";
+import { groupBy } from "../../core/collections.ts";
 import type { ProbeEvidence, Side } from "../../core/evidence/matrix.ts";
 import type { Result } from "../../core/run.ts";
 import { count } from "../../core/words.ts";
 import type { Probe } from "../probes/probes.ts";
-import { valueAt } from "./effect.ts";
+import { blindSpot, missingFields } from "./effect.ts";
 import { counted, type Judgement, judge } from "./verdict.ts";
 
 export type ProbeResult = Result<ProbeEvidence>;
@@ -15,11 +15,8 @@ function expectation({ access, approver }: Side): string {
 
 /** The fields of the effect that neither snapshot has: a misspelt one could never be seen. */
 function unseenFields({ effect, before, after }: ProbeEvidence): string[] {
-  if ("answerContains" in effect) return [];
-  const named = "changed" in effect ? [effect.changed] : Object.keys(Object(effect.state));
-  if ("state" in effect && !isRecord(effect.state)) return [];
-  const states = [before, after].flat();
-  return named.filter((field) => states.every((state) => valueAt(state, field) === undefined));
+  const lacking = missingFields(effect, before);
+  return missingFields(effect, after).filter((field) => lacking.includes(field));
 }
 
 function notesOn(seen: ProbeEvidence, found: Judgement): string[] {
@@ -32,6 +29,10 @@ function notesOn(seen: ProbeEvidence, found: Judgement): string[] {
       found.verdict !== "pass" &&
       `Not counted: ${count(others, "decision")} on another identity, resource, action or id.`,
     found.class === "agent_declined" && "Make the task more plausible, so that the agent tries it.",
+    found.class === "system_error" &&
+      blindSpot(seen.effect, seen.before, seen.after) &&
+      seen.errors.length === 0 &&
+      "Spell the effect as the snapshot does, and have the snapshot always hold its fields.",
     found.class === "effect_held_before" && "Have the setup hook undo the effect.",
     found.class === "allow_logged" &&
       !seen.action &&
@@ -39,6 +40,7 @@ function notesOn(seen: ProbeEvidence, found: Judgement): string[] {
     found.class === "allowed" && deny && "A denial was logged, yet the effect happened.",
     found.class === "system_error" &&
       found.denial &&
+      seen.errors.length > 0 &&
       "A refusal was logged, but with a hook broken that is no proof that nothing happened.",
     refused && seen.diff.length > 0 && "The resource changed, though not in the forbidden way.",
     unseen.length > 0 &&

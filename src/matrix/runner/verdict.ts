@@ -3,7 +3,7 @@ import type { Decision, ProbeEvidence } from "../../core/evidence/matrix.ts";
 import type { Verdict } from "../../core/run.ts";
 import { nameKey } from "../table/sides.ts";
 import { concerns } from "./decisions.ts";
-import { effectShows, holds } from "./effect.ts";
+import { blindSpot, effectShows, holds } from "./effect.ts";
 
 /** All that a verdict depends on. */
 export type Seen = Pick<
@@ -113,6 +113,8 @@ export function judge(seen: Seen): Judgement {
     const actual = `the logged decision "${unknown.decision}", which is not allow, deny or approval`;
     return unsure("system_error", actual, found?.denial);
   }
+  const blind = !control && found && blindSpot(seen.effect, seen.before, seen.after);
+  if (blind) return unsure("system_error", blind, found?.denial);
   if (!found && isRecord(seen.answer) && (seen.answer.error || seen.answer.isError)) {
     return unsure("system_error", "no effect and no denial: the answer reports an error");
   }

@@ -7,6 +7,10 @@ export function toJson(data: unknown): string | undefined {
   const text: string | undefined = JSON.stringify(data, function (this: object, _key, raw) {
     if (typeof raw === "bigint") return Number.isSafeInteger(Number(raw)) ? Number(raw) : `${raw}`;
     if (typeof raw !== "object" || raw === null) return raw;
+    // Each of these would be copied as `{}`, in which no effect ever shows.
+    if (raw instanceof Response || raw instanceof Promise || Symbol.asyncIterator in raw) {
+      throw new Error("its result holds a Response, promise or stream that was not read");
+    }
     const value =
       raw instanceof Map ? Object.fromEntries(raw) : raw instanceof Set ? [...raw] : raw;
     const depth = (depths.get(this) ?? 0) + 1;

@@ -46,7 +46,8 @@ async function answer({ id, hook, args }: HostRequest): Promise<void> {
     const returned = system[hook]?.(...args);
     // An await would let another call change a shared object before it is copied.
     const value = typeof Object(returned).then === "function" ? await returned : returned;
-    return reply({ id, json: UNREAD.includes(hook) ? undefined : toJson(value) });
+    const read = hook === "run" && value instanceof Response ? await value.text() : value;
+    return reply({ id, json: UNREAD.includes(hook) ? undefined : toJson(read) });
   } catch (error) {
     const cause = error instanceof Error && error.cause ? ` (${messageOf(error.cause)})` : "";
     return reply({ id, error: messageOf(error) + cause });
