@@ -98,6 +98,7 @@ test("live evidence passes only for this policy, and when it says what it covers
     "offline.json": runOf("pass", { policyHash: hash }, { kind: "policy" }),
     "failed.xml": junit(hash, "<testcase><failure/></testcase>"),
     "skipped.xml": junit(hash, "<testcase><skipped/></testcase>"),
+    "disabled.xml": junit(hash, '<testcase status="notrun" result="suppressed"/>'),
     "empty.xml": junit(hash, ""),
     "cut.xml": junit(hash).slice(0, -30),
   };
@@ -114,6 +115,7 @@ test("live evidence passes only for this policy, and when it says what it covers
     [{ run: "absent.json", covers }, "missing"],
     [{ junit: "failed.xml", covers }, "live_failed"],
     [{ junit: "skipped.xml", covers }, "live_unproven"],
+    [{ junit: "disabled.xml", covers }, "live_unproven"],
     [{ junit: "empty.xml", covers }, "live_unproven"],
     [{ junit: "cut.xml", covers }, "missing"],
     [{ command: `echo deployed ${hash}`, covers }, "pass"],

@@ -31,7 +31,10 @@ export function fromJunit(path: string): LiveEvidence {
       elements(root, element).length,
     );
   const failed = found("failure", "failures");
-  const unproven = found("error", "errors") + found("skipped", "skipped");
+  // GoogleTest and CTest mark a disabled test by an attribute alone.
+  const disabled = tests.filter((each) => /^(notrun|disabled)$/.test(String(each["@_status"])));
+  const unproven =
+    found("error", "errors") + Math.max(found("skipped", "skipped"), disabled.length);
   const property = (name: RegExp) =>
     elements(root, "property")
       .filter((each) => name.test(String(each["@_name"])))
