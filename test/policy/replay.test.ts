@@ -222,6 +222,21 @@ describe("blind spots", () => {
     });
   });
 
+  test("a permit that opens new access is not exercised by what was allowed already", async () => {
+    const files = (added) => ({ "draft.cedar": limit(500) + added, "log.jsonl": SMALL });
+    const wide = files(limit(900).replace("limit", "wide"));
+    const cases = [caseOf("large", { amount: 700 }, "allow")];
+    const [open, closed, redundant] = await Promise.all([
+      project(wide).policy("replay", FLAGS, "--json"),
+      project({ ...wide, "cases.yaml": cases }).policy("replay", FLAGS),
+      project(files(limit(400).replace("limit", "narrow"))).policy("replay", FLAGS),
+    ]);
+    expect([open.code, closed.code, redundant.code]).toEqual([3, 0, 0]);
+    const [{ policy, witness }] = open.json().details.blindSpots;
+    expect([policy, witness.expect]).toEqual(["wide", "allow"]);
+    expect(witness.context.amount).toBeGreaterThan(500);
+  });
+
   test("a draft may bring a linked template, but not drop one or leave it unlinked", async () => {
     const template = '@id("ban") forbid (principal == ?principal, action, resource);';
     const link = { template_id: "ban", link_id: "ban-x", args: { "?principal": 'Agent::"x"' } };

@@ -1,9 +1,10 @@
 import { setImmediate } from "node:timers/promises";
-import type { BlindSpot } from "../../core/evidence/policy.ts";
+import type { BlindSpot, PolicyCase } from "../../core/evidence/policy.ts";
 import type { RunContext } from "../../project/kind.ts";
 import { passes } from "../cases/judge.ts";
 import type { Case } from "../cases/read.ts";
 import type { Tally } from "../replay/tally.ts";
+import { convertRequest } from "../requests.ts";
 import { refOf } from "../rules.ts";
 import type { Setup } from "../setup.ts";
 import { findWitness } from "../witness/find.ts";
@@ -25,12 +26,23 @@ function useInLog({ active, candidate }: Setup, { before, after }: RuleChange, t
   return {
     touched: Boolean(old?.matched || fresh?.matched),
     decided: Boolean(old?.decided || fresh?.decided) && toldApart,
+    moved: tally.changes.some(
+      ({ activeRules, draftRules }) =>
+        activeRules.includes(before?.id ?? "") || draftRules.includes(after?.id ?? ""),
+    ),
   };
+}
+
+/** Whether the draft allows a witness that the active policy denies. */
+function opensAccess(setup: Setup, witness: PolicyCase | undefined): boolean {
+  if (witness?.expect !== "allow") return false;
+  return setup.active.answer(convertRequest(setup, witness).request).decision === "deny";
 }
 
 /**
  * The changes that no event exercised. To be matched is enough only for a rule that has no
  * witness: a permit narrowed to staging matches all staging traffic, and that tests nothing.
+ * Nor does traffic that was allowed already test a change that opens new access.
  */
 export async function findBlindSpots(
   setup: Setup,
@@ -49,16 +61,22 @@ export async function findBlindSpots(
     .filter(({ written, after }) => passes(written, after));
   const spots: BlindSpot[] = [];
   for (const [done, change] of changes.entries()) {
-    const { touched, decided } = useInLog(setup, change, tally);
-    if (decided) continue;
+    const { touched, decided, moved } = useInLog(setup, change, tally);
+    if (decided && moved) continue;
     const caseThat = (test: typeof decides) =>
       passing.find(({ before, after }) => test(change, before, after))?.written.name;
-    const covering = caseThat(decides);
+    const moving = caseThat(
+      (_, before, after) => before.decision !== after.decision && decides(change, before, after),
+    );
     progress({ phase: "seeking witnesses", done, total: changes.length });
     // A search blocks the thread, so Ctrl-C gets its turn between two.
     await setImmediate();
     if (signal.aborted) break;
-    const witness = covering === undefined ? findWitness(setup, change) : undefined;
+    const found = moving === undefined ? findWitness(setup, change) : undefined;
+    const opens = opensAccess(setup, found);
+    if (decided && !opens) continue;
+    const covering = moving ?? (opens ? undefined : caseThat(decides));
+    const witness = covering === undefined ? found : undefined;
     if (covering === undefined && !witness && touched) continue;
     const closedBy = covering ?? (witness ? undefined : caseThat(touches));
     const { kind, rule } = change;
