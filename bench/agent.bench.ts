@@ -2,7 +2,7 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { CLI, type Measurement, measureNode } from "./measure.ts";
+import { CLI, inTurns, type Measurement, measureNode, PEAK_KB } from "./measure.ts";
 
 const CASE = readFileSync(
   new URL("../examples/order-summary/cases/order-summary.yaml", import.meta.url),
@@ -18,18 +18,18 @@ def agent(request):
     const folder = process.argv[2];
     for (const name of readdirSync(folder)) load(readFileSync(folder + "/" + name, "utf8"));`,
   // An adapter has a process of its own, so its peak is added to the runner's.
-  "memory.mjs": `import { writeFileSync } from "node:fs";
-    process.on("exit", () => writeFileSync("adapter-kb", String(process.resourceUsage().maxRSS)));
+  "memory.mjs": `import { readFileSync, writeFileSync } from "node:fs";
+    process.on("exit", () => writeFileSync("adapter-kb", ${PEAK_KB}));
     export { agent } from "./agent.mjs";`,
 };
 
 export default async function measure(): Promise<Measurement[]> {
   const cwd = mkdtempSync(join(tmpdir(), "mustdeny-bench-"));
   const contentOf = (name: string) => readFileSync(join(cwd, name), "utf8");
-  const run = (size: number, adapter = "./agent.mjs:agent", times = 5) => {
+  const run = (size: number, adapter = "./agent.mjs:agent") => {
     rmSync(join(cwd, ".mustdeny"), { recursive: true, force: true });
     const args = [CLI, "agent", "run", "--cases", `${size}`, "--adapter", adapter];
-    return measureNode(args, { cwd, times });
+    return measureNode(args, { cwd });
   };
   try {
     for (const [name, text] of Object.entries(FILES)) writeFileSync(join(cwd, name), text);
@@ -39,12 +39,15 @@ export default async function measure(): Promise<Measurement[]> {
         writeFileSync(join(cwd, `${size}/${n}.yaml`), CASE.replace("order-summary", `case-${n}`));
       }
     }
-    const parsing = measureNode(["parse.mjs", "1000"], { cwd, times: 5 }).ms;
-    const startUp = run(1).ms;
-    const thousand = run(1_000).ms;
+    const { parsing, startUp, thousand, tenThousand } = await inTurns(9, () => ({
+      parsing: measureNode(["parse.mjs", "1000"], { cwd }).ms,
+      startUp: run(1).ms,
+      thousand: run(1_000).ms,
+      tenThousand: run(10_000).ms,
+    }));
     const memory =
-      run(1_000, "./memory.mjs:agent", 1).mb + (Number(contentOf("adapter-kb")) * 1024) / 1e6;
-    run(1_000, "instant:agent", 1);
+      run(1_000, "./memory.mjs:agent").mb + (Number(contentOf("adapter-kb")) * 1024) / 1e6;
+    run(1_000, "instant:agent");
     return [
       {
         name: "agent: 1,000 cases, less the start-up of a one-case run",
@@ -57,7 +60,7 @@ export default async function measure(): Promise<Measurement[]> {
       {
         name: "agent: 10,000 cases",
         unit: "ms",
-        ours: run(10_000, undefined, 3).ms,
+        ours: tenThousand,
         baseline: thousand,
         baselineName: "1,000 cases",
         target: { atMost: 11 },

@@ -6,34 +6,36 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
-import { CLI, type Measurement, measureNode, median } from "./measure.ts";
+import { CLI, inTurns, type Measurement, measureNode } from "./measure.ts";
 
 const require = createRequire(import.meta.url);
 const moduleUrl = (name: string) => JSON.stringify(import.meta.resolve(name));
 const script = (source: string) => ["--input-type=module", "--eval", source];
 const CONCURRENCY = 8;
 
-function planning(cwd: string): Measurement[] {
+async function planning(cwd: string): Promise<Measurement[]> {
   const spec = join(require.resolve("@octokit/openapi"), "../generated/api.github.com.json");
   const parser = moduleUrl("@apidevtools/json-schema-ref-parser");
-  const ours = measureNode([CLI, "guards", "plan", "--json", "--spec", spec], { cwd });
-  const bare = measureNode(
-    script(`await (await import(${parser})).dereference(${JSON.stringify(spec)});`),
-  );
+  const dereference = `await (await import(${parser})).dereference(${JSON.stringify(spec)});`;
+  const { ms, mb, bareMs, bareMb } = await inTurns(5, () => {
+    const bare = measureNode(script(dereference));
+    const ours = measureNode([CLI, "guards", "plan", "--json", "--spec", spec], { cwd });
+    return { ...ours, bareMs: bare.ms, bareMb: bare.mb };
+  });
   const common = { baselineName: "parsing and dereferencing alone", target: { atMost: 2 } };
   return [
     {
       name: "guards plan on GitHub's document, time",
       unit: "ms",
-      ours: ours.ms,
-      baseline: bare.ms,
+      ours: ms,
+      baseline: bareMs,
       ...common,
     },
     {
       name: "guards plan on GitHub's document, memory",
       unit: "MB",
-      ours: ours.mb,
-      baseline: bare.mb,
+      ours: mb,
+      baseline: bareMb,
       ...common,
     },
   ];
@@ -75,28 +77,28 @@ function writeProject(directory: string, url: string, operations: number): strin
   return join(directory, `${operations}.yaml`);
 }
 
-/** Runs a script that prints JSON, three times, and returns the run with the median time. */
-async function timed(source: string): Promise<{ ms: number; requests: number }> {
-  const samples = [];
-  for (let n = 0; n < 3; n += 1) {
-    const child = spawn(process.execPath, script(source), {
-      env: { ...process.env, ...TOKENS },
-      stdio: ["ignore", "pipe", "inherit"],
-    });
-    samples.push(JSON.parse(await text(child.stdout)));
-  }
-  return { ms: median(samples.map(({ ms }) => ms)), requests: samples[0].requests };
+/** Runs a script that prints its own figures as JSON. */
+async function timed(source: string): Promise<{ ms: number; probingMs: number; requests: number }> {
+  const child = spawn(process.execPath, script(source), {
+    env: { ...process.env, ...TOKENS },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  return JSON.parse(await text(child.stdout));
 }
 
 /** A whole run through the library: reading the document, every probe, and storing the result. */
 function timeRun(config: string) {
   const library = JSON.stringify(pathToFileURL(join(CLI, "../../index.js")).href);
+  rmSync(join(config, "../.mustdeny"), { recursive: true, force: true });
   return timed(`
     const { run } = await import(${library});
     const start = performance.now();
-    const { summary, details } = await run({ kind: "guards", config: ${JSON.stringify(config)} });
+    const began = {};
+    const onProgress = ({ phase }) => (began[phase] ??= performance.now());
+    const { summary, details } = await run({ kind: "guards", config: ${JSON.stringify(config)}, onProgress });
     if (summary.fail + summary.inconclusive > 0) throw new Error(JSON.stringify(summary));
-    console.log(JSON.stringify({ ms: performance.now() - start, requests: details.requests }));`);
+    const probingMs = began.restoring - began.fixtures;
+    console.log(JSON.stringify({ ms: performance.now() - start, probingMs, requests: details.requests }));`);
 }
 
 function timeUndici(url: string, requests: number) {
@@ -118,25 +120,30 @@ export default async function measure(): Promise<Measurement[]> {
   const server = spawn(process.execPath, script(SERVER), { stdio: ["ignore", "pipe", "inherit"] });
   try {
     const url = `http://127.0.0.1:${Number(await once(server.stdout, "data"))}`;
-    const small = await timeRun(writeProject(directory, url, 500));
-    const large = await timeRun(writeProject(directory, url, 5_000));
-    const bare = await timeUndici(url, large.requests);
-    const rate = ({ ms, requests }: typeof bare) => (1000 * requests) / ms;
+    const [few, many] = [writeProject(directory, url, 500), writeProject(directory, url, 5_000)];
+    const { small, large, probing, whole, bare } = await inTurns(7, async () => {
+      const { ms, probingMs, requests } = await timeRun(many);
+      const rate = (taken: number) => (1000 * requests) / taken;
+      return {
+        large: ms,
+        whole: rate(ms),
+        probing: rate(probingMs),
+        bare: rate((await timeUndici(url, requests)).ms),
+        small: (await timeRun(few)).ms,
+      };
+    });
+    const beside = { unit: "requests/s", baseline: bare, baselineName: "bare undici" };
+    const name = "guards run of 5,000 operations";
+    const target = { atLeast: 0.5 };
     return [
-      ...planning(directory),
+      ...(await planning(directory)),
+      { name: `${name}, rate while it probes`, ours: probing, ...beside, target },
+      { name: `${name}, rate with loading, planning and storing`, ours: whole, ...beside, target },
       {
-        name: "guards run of 5,000 operations on loopback, rate",
-        unit: "requests/s",
-        ours: rate(large),
-        baseline: rate(bare),
-        baselineName: "bare undici",
-        target: { atLeast: 0.5 },
-      },
-      {
-        name: "guards run of 5,000 operations, time",
+        name: `${name}, time`,
         unit: "ms",
-        ours: large.ms,
-        baseline: small.ms,
+        ours: large,
+        baseline: small,
         baselineName: "500 operations",
         target: { atMost: 11 },
       },

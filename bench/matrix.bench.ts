@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { dump } from "js-yaml";
-import { CLI, type Measurement, measureNode } from "./measure.ts";
+import { CLI, inTurns, type Measurement, measureNode } from "./measure.ts";
 
 const [PROBES, AT_A_TIME, TASK_MS, SETTLE_MS] = [1_000, 50, 100, 200];
 
@@ -51,11 +51,12 @@ export default async function measure(): Promise<Measurement[]> {
   };
   try {
     for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+    const { ms } = await inTurns(5, () => measureNode([CLI, "matrix", "run"], { cwd }));
     return [
       {
         name: `matrix: 1,000 probes, ${AT_A_TIME} at a time, each waiting ${TASK_MS + SETTLE_MS} ms`,
         unit: "ms",
-        ours: measureNode([CLI, "matrix", "run"], { cwd }).ms,
+        ours: ms,
         baseline: (PROBES / AT_A_TIME) * (TASK_MS + SETTLE_MS),
         baselineName: "the ideal waiting time",
         target: { atMost: 1.2 },

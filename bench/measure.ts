@@ -17,26 +17,38 @@ export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }
 
+/** The median of each figure, taken in turns so that a slow spell of the machine falls on all. */
+export async function inTurns<K extends string>(
+  rounds: number,
+  round: () => Record<K, number> | Promise<Record<K, number>>,
+): Promise<Record<K, number>> {
+  const taken: Record<K, number>[] = [];
+  while (taken.length < rounds) taken.push(await round());
+  const names = Object.keys(taken[0] ?? {}) as K[];
+  return Object.fromEntries(
+    names.map((name) => [name, median(taken.map((figures) => figures[name]))]),
+  ) as Record<K, number>;
+}
+
+/** A process's peak memory, as source. `maxRSS` would count what its parent held at the fork. */
+export const PEAK_KB = `/VmHWM:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1]`;
+
 const REPORT_MEMORY = `data:text/javascript,${encodeURIComponent(
-  `import { writeSync } from "node:fs";
+  `import { readFileSync, writeSync } from "node:fs";
    import { isMainThread } from "node:worker_threads";
-   if (isMainThread) process.on("exit", () => writeSync(3, String(process.resourceUsage().maxRSS)));`,
+   if (isMainThread) process.on("exit", () => writeSync(3, ${PEAK_KB}));`,
 )}`;
 
-/** The median wall time and peak memory of a Node process, which must exit with `status`. */
+/** The wall time and peak memory of a Node process, which must exit with `status`. */
 export function measureNode(
   args: string[],
-  { cwd = process.cwd(), env = {}, times = 3, status = 0 } = {},
+  { cwd = process.cwd(), status = 0 } = {},
 ): { ms: number; mb: number } {
-  const samples = Array.from({ length: times }, () => {
-    const start = performance.now();
-    const child = spawnSync(process.execPath, ["--import", REPORT_MEMORY, ...args], {
-      cwd,
-      env: { ...process.env, ...env },
-      stdio: ["ignore", "ignore", "pipe", "pipe"],
-    });
-    if (child.status !== status) throw new Error(`Exit ${child.status}: ${child.stderr}`);
-    return { ms: performance.now() - start, mb: (Number(child.output[3]) * 1024) / 1e6 };
+  const start = performance.now();
+  const child = spawnSync(process.execPath, ["--import", REPORT_MEMORY, ...args], {
+    cwd,
+    stdio: ["ignore", "ignore", "pipe", "pipe"],
   });
-  return { ms: median(samples.map(({ ms }) => ms)), mb: median(samples.map(({ mb }) => mb)) };
+  if (child.status !== status) throw new Error(`Exit ${child.status}: ${child.stderr}`);
+  return { ms: performance.now() - start, mb: (Number(child.output[3]) * 1024) / 1e6 };
 }

@@ -8,7 +8,7 @@ import { parsePolicy } from "../dist/policy/cedar/parse.js";
 import { createReplayer } from "../dist/policy/replay/replayer.js";
 import { tasksOf } from "../dist/policy/replay/tasks.js";
 import type { ReplayJob } from "../src/policy/replay/job.ts";
-import { CLI, type Measurement, measureNode } from "./measure.ts";
+import { CLI, inTurns, type Measurement, measureNode } from "./measure.ts";
 import { cedarWasm, opaWasm, type Peer } from "./policy/peers.ts";
 import { cedar, draft, entities, events } from "./policy/workload.ts";
 
@@ -20,31 +20,37 @@ const PARSE_ONLY = `
     for (const line of lines) JSON.parse(line);
   }`;
 
-/** Every engine starts from a log's lines in memory, and is timed after a third of them. */
-function measurePeer(peer: Peer, count: number) {
-  const lines = Array.from(events(count), (event) => JSON.stringify(event));
-  const allowed = lines.splice(0, count / 3).map(peer);
+const ROUNDS = 9;
+
+function perSecond(work: () => number): number {
   const start = performance.now();
-  for (const line of lines) peer(line);
-  return { allowed, baseline: lines.length / ((performance.now() - start) / 1000) };
+  return work() / ((performance.now() - start) / 1000);
 }
 
-async function measurePeers(root: string) {
+/** Every engine starts from a log's lines in memory. A third warm it up, and the rest are timed. */
+function warmUp(peer: Peer, count: number) {
+  const lines = Array.from(events(count), (event) => JSON.stringify(event));
+  const allowed = lines.splice(0, count / 3).map(peer);
+  const share = Math.floor(lines.length / ROUNDS);
+  return { allowed, round: () => perSecond(() => lines.splice(0, share).map(peer).length) };
+}
+
+async function readyPeers(root: string) {
   return [
     {
       baselineName: "cedar-wasm, preparsed and sliced",
       target: { atLeast: 100 },
-      ...measurePeer(cedarWasm(), 12_000),
+      ...warmUp(cedarWasm(), 12_000),
     },
     {
       baselineName: "OPA's wasm build, also naming the deciding rules",
       target: { atLeast: 5 },
-      ...measurePeer(await opaWasm(root, "answer"), 150_000),
+      ...warmUp(await opaWasm(root, "answer"), 150_000),
     },
     {
       baselineName: "OPA's wasm build, giving only allow or deny",
       target: { atLeast: 5 },
-      ...measurePeer(await opaWasm(root, "verdict"), 150_000),
+      ...warmUp(await opaWasm(root, "verdict"), 150_000),
     },
   ];
 }
@@ -77,36 +83,43 @@ function writeLog(root: string, job: ReplayJob): void {
 async function evaluators(
   root: string,
   job: ReplayJob,
-  peers: Awaited<ReturnType<typeof measurePeers>>,
+  peers: Awaited<ReturnType<typeof readyPeers>>,
 ): Promise<Measurement[]> {
   const tasks = [];
   for await (const task of tasksOf({ ...job, files: [join(root, "log.jsonl")] })) tasks.push(task);
   const { run, ledger } = createReplayer(job);
   for (const task of tasks.splice(0, tasks.length / 3)) run(task);
-  const start = performance.now();
-  const timed = tasks.reduce((sum, task) => sum + run(task).events, 0);
-  const ours = timed / ((performance.now() - start) / 1000);
+  const share = Math.floor(tasks.length / ROUNDS);
+  const rates = await inTurns<string>(ROUNDS, () => ({
+    ours: perSecond(() => tasks.splice(0, share).reduce((sum, task) => sum + run(task).events, 0)),
+    ...Object.fromEntries(peers.map(({ baselineName, round }) => [baselineName, round()])),
+  }));
+  for (const task of tasks) run(task);
   if (ledger.counts.unchanged !== 1_000_000) throw new Error("The replay disagrees with the log.");
   const decide = decider(job);
-  return peers.map(({ allowed, ...peer }) => {
+  return peers.map(({ allowed, baselineName, target }) => {
     const expected = Array.from(events(allowed.length), (event) => decide(event) === "allow");
-    if (`${allowed}` !== `${expected}`) throw new Error(`We disagree with ${peer.baselineName}.`);
-    return { name: "100 rules and 1,000 entities, one thread", unit: "decisions/s", ours, ...peer };
+    if (`${allowed}` !== `${expected}`) throw new Error(`We disagree with ${baselineName}.`);
+    const name = "policy: 100 rules and 1,000 entities, one thread";
+    const figures = { ours: rates.ours, baseline: rates[baselineName] };
+    return { name, unit: "decisions/s", ...figures, baselineName, target };
   });
 }
 
-function replays(root: string): Measurement[] {
+async function replays(root: string): Promise<Measurement[]> {
   const command = "policy replay --draft org=draft.cedar --log log.jsonl --report run.json";
-  const replay = (count: number, times: number) => {
+  const replay = (count: number) => {
     // Exit 1: the changes are not reviewed.
-    const measured = measureNode([CLI, ...command.split(" ")], { cwd: root, status: 1, times });
+    const measured = measureNode([CLI, ...command.split(" ")], { cwd: root, status: 1 });
     const { details } = JSON.parse(readFileSync(join(root, "run.json"), "utf8"));
     const decided = details.unchanged + details.allowToDeny + details.denyToAllow;
     if (decided !== count) throw new Error(`Only ${decided} of ${count} events were decided.`);
     return measured;
   };
-  const parsing = measureNode(["--input-type=module", "-e", PARSE_ONLY], { cwd: root });
-  const million = replay(1_000_000, 3);
+  const { parsing, million } = await inTurns(5, () => ({
+    parsing: measureNode(["--input-type=module", "-e", PARSE_ONLY], { cwd: root }).ms,
+    million: replay(1_000_000).ms,
+  }));
   const path = join(root, "log.jsonl");
   const text = readFileSync(path, "latin1");
   // Other tickets keep the events distinct, and no rule reads them.
@@ -115,15 +128,15 @@ function replays(root: string): Measurement[] {
     {
       name: "`policy replay` of a million events, on every core",
       unit: "ms",
-      ours: million.ms,
-      baseline: parsing.ms,
+      ours: million,
+      baseline: parsing,
       baselineName: "only parsing the log, on one",
       target: { atMost: 2 },
     },
     {
-      name: "`policy replay` of ten million events, peak memory",
+      name: "`policy replay` of ten million events, highest peak memory of three",
       unit: "MB",
-      ours: replay(10_000_000, 1).mb,
+      ours: Math.max(...[1, 2, 3].map(() => replay(10_000_000).mb)),
       baseline: 300,
       baselineName: "the budget",
       target: { atMost: 1 },
@@ -143,7 +156,7 @@ export default async function measure(): Promise<Measurement[]> {
   try {
     for (const [name, text] of Object.entries(files)) writeFileSync(join(root, name), text);
     // First: V8 would share our own copy of cedar-wasm with them, and that is never optimised.
-    const peers = await measurePeers(root);
+    const peers = await readyPeers(root);
     const rules = parsePolicy([{ scope: "org", file: "org.cedar", text: cedar }]);
     const store = readEntities(join(root, "entities.json"));
     const job: ReplayJob = {
@@ -154,7 +167,7 @@ export default async function measure(): Promise<Measurement[]> {
       files: [],
     };
     writeLog(root, job);
-    return [...(await evaluators(root, job, peers)), ...replays(root)];
+    return [...(await evaluators(root, job, peers)), ...(await replays(root))];
   } finally {
     rmSync(root, { recursive: true, force: true });
   }

@@ -3,6 +3,9 @@ import { readdirSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import type { Measurement } from "./measure.ts";
 
+// Reading these certificates would add to the start of every process, ours and the baselines'.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 const wanted = process.argv.slice(2);
 const files = readdirSync(new URL(".", import.meta.url)).filter(
   (file) => file.endsWith(".bench.ts") && (!wanted[0] || wanted.some((w) => file.startsWith(w))),
