@@ -1,8 +1,8 @@
 import { describeError } from "../core/errors.ts";
 import { EXIT, exitCode } from "../core/exit-code.ts";
+import type { Progress } from "../core/progress.ts";
 import type { KindName, Plan, Run } from "../core/run.ts";
 import { checkReportFiles, writeReport } from "../report/index.ts";
-import { renderPlan, renderTerminal } from "../report/terminal.ts";
 import type { RunRequest } from "../runner/context.ts";
 import type { KindOptions } from "../runner/kinds.ts";
 import { plan } from "../runner/plan.ts";
@@ -10,6 +10,9 @@ import { run } from "../runner/run.ts";
 import type { RunFlags } from "./flags.ts";
 import { divertOtherOutput, print, printJson, tell } from "./output.ts";
 import { progressBar } from "./progress-bar.ts";
+
+let loading: Promise<typeof import("../report/terminal.ts")> | undefined;
+const terminal = () => (loading ??= import("../report/terminal.ts"));
 
 /** Aborts on the first Ctrl-C or SIGTERM. A second one ends the process at once. */
 export function interruption(): AbortSignal {
@@ -26,12 +29,18 @@ export function interruption(): AbortSignal {
 export async function runWithProgress<K extends KindName>(request: RunRequest<K>): Promise<Run> {
   const bar = progressBar();
   divertOtherOutput();
-  return run({ ...request, onProgress: bar.update }).finally(bar.stop);
+  function onProgress(event: Progress): void {
+    bar.update(event);
+    // By now the run mostly waits on its target, so loading the report costs no time.
+    void terminal();
+  }
+  return run({ ...request, onProgress }).finally(bar.stop);
 }
 
 /** Prints runs, writes their reports and sets the exit code. An array prints as an array. */
 export async function present(outcome: Run | Run[], flags: RunFlags): Promise<void> {
   const runs = [outcome].flat();
+  const { renderTerminal } = await terminal();
   if (flags.json) printJson(outcome);
   else print(runs.map((each) => renderTerminal(each)).join("\n\n"));
   process.exitCode = exitCode(...runs);
@@ -76,6 +85,6 @@ export async function performPlan<K extends KindName>(
   divertOtherOutput();
   const planned = await plan(requestOf(kind, flags, options));
   if (flags.json) printJson(planned);
-  else print(renderPlan(kind, planned));
+  else print((await terminal()).renderPlan(kind, planned));
   return planned;
 }

@@ -2,13 +2,13 @@ import { closest, distance } from "fastest-levenshtein";
 
 /** "1 case", "1,200 cases". */
 export function count(n: number, one: string, many = `${one}s`): string {
-  return `${n.toLocaleString("en-US")} ${n === 1 ? one : many}`;
+  return `${Number.isInteger(n) && Math.abs(n) < 1000 ? n : n.toLocaleString("en-US")} ${n === 1 ? one : many}`;
 }
 
 /** "312 B", "1.2 KiB", "64 MiB". */
 export function formatBytes(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${["B", "KiB", "MiB", "GiB"][power]}`;
+  return `${Math.round((10 * bytes) / 1024 ** power) / 10} ${["B", "KiB", "MiB", "GiB"][power]}`;
 }
 
 /** A hint for a misspelt name: the nearest known one, or else the choices. */

@@ -43,6 +43,8 @@ export interface SignIn {
   describeLiteral(token: string | undefined, on?: Secured): string;
 }
 
+const NOTHING: Attachment = { headers: {}, query: {} };
+
 const isStored = (source: TokenSource | undefined): source is string | BasicSource =>
   typeof source === "string" || (source !== undefined && "username" in source);
 
@@ -50,13 +52,22 @@ export function createSignIn(options: SignInOptions): SignIn {
   const { config, schemes, context } = options;
   const { project, secrets } = context;
   const sourceOf = (account: string, name: string) => config.accounts[account]?.tokens[name];
-  const carriers = new Map<Secured | undefined, Carrier>();
+  const carriers = new Map<string, Carrier>();
   function carrierFor(source: TokenSource | undefined, on?: Secured): Carrier {
     if (isStored(source) && typeof source !== "string") return BASIC;
-    const carrier = carriers.get(on) ?? carrierOf(config.auth, schemes, on);
-    carriers.set(on, carrier);
+    const offered = on?.security?.map(Object.keys).join() ?? "";
+    const carrier = carriers.get(offered) ?? carrierOf(config.auth, schemes, on);
+    carriers.set(offered, carrier);
     return carrier;
   }
+  const attachments = new Map<Carrier, Map<string, Attachment>>();
+  function carried(carrier: Carrier, token: string): Attachment {
+    const byToken = attachments.get(carrier) ?? new Map<string, Attachment>();
+    const attachment = byToken.get(token) ?? carry(carrier, token);
+    attachments.set(carrier, byToken.set(token, attachment));
+    return attachment;
+  }
+  const extraHeaders = Object.entries(config.auth?.extraHeaders ?? {});
   const placeOf = (...path: string[]) => ({
     key: path.join("."),
     locate: () => project.locate(["guards", ...path]),
@@ -74,12 +85,12 @@ export function createSignIn(options: SignInOptions): SignIn {
   }
 
   async function attach(token?: string, source?: TokenSource, on?: Secured): Promise<Attachment> {
-    const attached = token ? carry(carrierFor(source, on), token) : { headers: {}, query: {} };
-    for (const [name, text] of Object.entries(config.auth?.extraHeaders ?? {})) {
+    let { headers, query } = token ? carried(carrierFor(source, on), token) : NOTHING;
+    for (const [name, text] of extraHeaders) {
       const value = await resolve(text, placeOf("auth", "extraHeaders", name));
-      attached.headers = { [name.toLowerCase()]: value, ...attached.headers };
+      headers = { [name.toLowerCase()]: value, ...headers };
     }
-    return attached;
+    return { headers, query };
   }
 
   async function issue(account: string, name: string): Promise<Grant> {
@@ -121,7 +132,8 @@ export function createSignIn(options: SignInOptions): SignIn {
     literal: (text, on) => attach(text, undefined, on),
     async credentials(account, name, on) {
       const current = await token(account, name);
-      return { token: current, ...(await attach(current, sourceOf(account, name), on)) };
+      const { headers, query } = await attach(current, sourceOf(account, name), on);
+      return { token: current, headers, query };
     },
     async renew(account, name, stale) {
       if (!isStored(sourceOf(account, name))) keeper(account, name).discard(stale);

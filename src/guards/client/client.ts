@@ -4,6 +4,7 @@ import type { Dispatcher } from "undici";
 import { messageOf } from "../../core/errors.ts";
 import { count } from "../../core/words.ts";
 import { VERSION } from "../../project/version.ts";
+import type { Attachment } from "../auth/carrier.ts";
 import type { SignIn } from "../auth/sign-in.ts";
 import type { Operation } from "../openapi/model.ts";
 import type { Ceilings } from "../production/rules.ts";
@@ -24,10 +25,11 @@ const MAX_TIME_OUTS = 3;
 const ENDLESS_BODY_MS = 500;
 /** A write in flight at a stop gets this long to land, so that its undoing comes after it. */
 const WRITE_GRACE_MS = 2_000;
-const USUAL_HEADERS = {
-  "user-agent": `mustdeny/${VERSION}`,
+const USER_AGENT = `mustdeny/${VERSION}`;
+const usualHeaders = (): Record<string, string> => ({
+  "user-agent": USER_AGENT,
   accept: "application/json, */*;q=0.8",
-};
+});
 
 export interface ClientOptions {
   url: string;
@@ -101,12 +103,12 @@ export function createClient(
     sent += 1;
   }
 
-  async function attachment({ credential, operation }: Call) {
+  function attachment({ credential, operation }: Call): Promise<Attachment & { token?: string }> {
     if (credential !== "anonymous" && "account" in credential) {
       return signIn.credentials(credential.account, credential.token, operation);
     }
     const token = credential === "anonymous" ? undefined : credential.literal;
-    return { token: "", ...(await signIn.literal(token, operation)) };
+    return signIn.literal(token, operation);
   }
 
   async function sendOnce(call: Call): Promise<{ answer: Answer; token: string }> {
@@ -121,7 +123,7 @@ export function createClient(
       done = await pacer.admit(call.restoring ? undefined : signal);
       spend(call);
       const query = stringify(attached.query);
-      const all: Record<string, string> = { ...USUAL_HEADERS, ...headers, ...attached.headers };
+      const all = Object.assign(usualHeaders(), headers, attached.headers);
       if (headers.cookie && attached.headers.cookie) all.cookie += `; ${headers.cookie}`;
       const target = base + path + (query && (path.includes("?") ? "&" : "?") + query);
       const request = { origin, path: target, method, headers: all, body };
@@ -137,7 +139,7 @@ export function createClient(
       const cut = signal.aborted && answer.problem && !call.restoring;
       if (cut && !isWrite(call.operation)) throw new Stopped();
       if (!cut) for (const listener of listeners) listener(call, answer);
-      return { answer, token: attached.token };
+      return { answer, token: attached.token ?? "" };
     } finally {
       done?.();
       leave();

@@ -14,6 +14,8 @@ export type Credential =
 export interface Call {
   operation: Operation;
   values: RequestValues;
+  /** The values that the fixtures gave it, and how to get them with the ids of a later moment. */
+  origin?: { values: RequestValues; again(): RequestValues };
   credential: Credential;
   headers?: Record<string, string>;
   /** Sends OPTIONS with no body to the operation's address, which is never a write. */

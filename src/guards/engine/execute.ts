@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { groupBy } from "../../core/collections.ts";
+import { groupBy, listOf } from "../../core/collections.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { GuardsEvidence } from "../../core/evidence/guards.ts";
 import type { Gap, Result } from "../../core/run.ts";
@@ -21,11 +21,22 @@ function lateness(target: string): number {
   return target.startsWith("DELETE") ? 1 + 1 / target.split("/").length : 0;
 }
 
+/** Spelling a time is slow, and on a fast target many tasks end in one millisecond. */
+function clock(): () => string {
+  let last = { ms: 0, text: "" };
+  return () => {
+    const ms = Date.now();
+    if (ms !== last.ms) last = { ms, text: new Date(ms).toISOString() };
+    return last.text;
+  };
+}
+
 /** Runs each phase in turn. An operation's tasks follow one another, and so share its controls. */
 export async function execute(session: OpenSession, tasks: Scheduled[]): Promise<Executed> {
   const { api, client, context, rules } = session;
   const operations = new Map(api.operations.map((operation) => [operation.target, operation]));
   const told = new Map<Scheduled, { outcomes: Told[]; time: string }>();
+  const now = clock();
 
   async function outcomeOf(task: Scheduled): Promise<Told | Told[]> {
     try {
@@ -44,8 +55,8 @@ export async function execute(session: OpenSession, tasks: Scheduled[]): Promise
 
   async function runGroup([target, group]: [string, Scheduled[]]): Promise<void> {
     for (const task of group) {
-      const outcomes = [await outcomeOf(task)].flat();
-      told.set(task, { outcomes, time: new Date().toISOString() });
+      const outcomes = listOf(await outcomeOf(task));
+      told.set(task, { outcomes, time: now() });
       context.progress({ phase: "probing", done: told.size, total: tasks.length });
     }
     const operation = operations.get(target);

@@ -59,6 +59,7 @@ function encodePath(operation: Operation, values: RequestValues): string {
 }
 
 function encodeHeaders(operation: Operation, values: RequestValues): Record<string, string> {
+  if (!values.header && !values.cookie) return {};
   const headers = given(operation, values, "header").map(({ name, value, spelling }) => {
     const text = inline(name, value, spelling, String);
     if (/[^ -~]/.test(text) || !/^[\w!#$%&'*+.^`|~-]+$/.test(name)) {

@@ -46,20 +46,16 @@ const directives = (value: string) =>
     .filter(Boolean);
 
 /** A header may hold more directives than those promised, in any order. */
-function faultOf({ name, value }: Promised, headers: Record<string, string>): string[] {
+function faultOf({ name, value }: Promised, headers: Record<string, string>): string {
   const sent = headers[name];
-  if (!sent) return [`no ${name}`];
-  if (!value || directives(value).every((each) => directives(sent).includes(each))) return [];
-  return [`another value for ${name}`];
+  if (!sent) return `no ${name}`;
+  const kept = !value || directives(value).every((each) => directives(sent).includes(each));
+  return kept ? "" : `another value for ${name}`;
 }
 
-function judge(session: Session, target: string): Finding | Missing {
+function judge(session: Session, target: string, expected: string): Finding | Missing {
   const heard = heardIn.get(session)?.get(target);
   if (!heard?.answers) return { reason: "no other probe got an answer from it" };
-  const names = promisedBy(session.config).map(({ name, value }) =>
-    value ? `${name}: ${value}` : name,
-  );
-  const expected = `${names.join(", ")} on every answer`;
   if (heard.first) {
     const { call, status } = heard.first;
     const notes = [`Seen on answers with status ${[...heard.statuses].sort().join(", ")}.`];
@@ -93,7 +89,7 @@ export const headers: Probe = {
         statuses: new Set(),
       };
       byTarget.set(call.operation.target, heard);
-      const faults = promised.flatMap((header) => faultOf(header, answer.headers));
+      const faults = promised.map((header) => faultOf(header, answer.headers)).filter(Boolean);
       // A preflight's answer has no content to protect, and often comes from another layer.
       for (const fault of faults)
         (call.preflight ? heard.preflightFaults : heard.faults).add(fault);
@@ -107,7 +103,9 @@ export const headers: Probe = {
     });
   },
   plan({ api, config, recipe }) {
-    const none = promisedBy(config).length === 0 && { reason: "headers.require is empty" };
+    const names = promisedBy(config).map(({ name, value }) => (value ? `${name}: ${value}` : name));
+    const expected = `${names.join(", ")} on every answer`;
+    const none = names.length === 0 && { reason: "headers.require is empty" };
     return api.operations.flatMap((operation): ReturnType<Probe["plan"]> => {
       const { target } = operation;
       const made = none || recipe(operation);
@@ -115,7 +113,7 @@ export const headers: Probe = {
       const verdict = {
         target,
         phase: "last",
-        run: async (session: Session) => judge(session, target),
+        run: async (session: Session) => judge(session, target, expected),
       } as const;
       if (isWrite(operation)) return [verdict];
       // A read that no other probe called, such as a public one, gets its control.

@@ -46,8 +46,8 @@ function envelopeOf({ data, answer }: Position): Map<string, unknown> {
   return facts;
 }
 
-function nextLink(header = ""): string | undefined {
-  const links = [...header.matchAll(/<([^<>]*)>([^<]*)/g)];
+function nextLink(header: string | undefined): string | undefined {
+  const links = [...(header?.matchAll(/<([^<>]*)>([^<]*)/g) ?? [])];
   return links.find(([, , rest = ""]) => /rel="?([\w ]* )?next\b/i.test(rest))?.[1];
 }
 

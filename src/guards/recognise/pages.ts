@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { stringify } from "lossless-json";
 import { isRecord } from "../../core/collections.ts";
 import { describeAnswer, succeeded } from "../client/answer.ts";
@@ -46,10 +46,8 @@ export async function walkPages(
     }
 
     const items = itemsOf(data) ?? [];
-    const digest = createHash("sha1")
-      .update(stringify(items.map(identityOf)) ?? "")
-      .digest("hex");
-    const repeat = items.length > 0 && digests.has(digest);
+    const digest = items.length > 0 ? hash("sha1", stringify(items.map(identityOf)) ?? "") : "";
+    const repeat = digest !== "" && digests.has(digest);
     digests.add(digest);
     if (!repeat) seen += items.length;
     const next = nextPage({ call, answer, data, seen });

@@ -26,7 +26,7 @@ export interface Recipe {
 }
 
 export function withFields(values: RequestValues, fields: Field[] = []): RequestValues {
-  let all: unknown = { ...values };
+  let all: unknown = values;
   for (const field of fields) all = withValue(all, [field.in, ...field.path], field.value);
   return all as RequestValues;
 }

@@ -53,9 +53,14 @@ export function mapLeaves(template: unknown, replace: (leaf: unknown) => unknown
 }
 
 export function partsOf(template: unknown): unknown[] {
-  if (template instanceof Text) return template.parts;
-  if (Array.isArray(template)) return template.flatMap(partsOf);
-  return isPlain(template) ? Object.values(template).flatMap(partsOf) : [template];
+  const parts: unknown[] = [];
+  function visit(node: unknown): void {
+    if (node instanceof Text) parts.push(...node.parts);
+    else if (Array.isArray(node) || isPlain(node)) Object.values(node).forEach(visit);
+    else parts.push(node);
+  }
+  visit(template);
+  return parts;
 }
 
 export function refsOf(template: unknown): Ref[] {

@@ -47,6 +47,12 @@ export class Scanner {
 
   /** Moves past white space, to the byte that it returns. The end counts as a newline. */
   private peek(): number {
+    const byte = this.bytes[this.at] ?? 0;
+    return byte > SPACE ? byte : this.skipSpace();
+  }
+
+  /** Apart from `peek`, which stays small enough for V8 to inline everywhere. */
+  private skipSpace(): number {
     const { bytes } = this;
     for (; this.at < bytes.length; this.at++) {
       const byte = bytes[this.at] as number;
