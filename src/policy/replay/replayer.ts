@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { Dropped } from "../gateways/gateway.ts";
 import type { Chunk } from "./chunks.ts";
 import { compileComparison, decisionOf } from "./comparison.ts";
@@ -44,6 +45,8 @@ function partnersOf({ join }: LogFormat, task: Task): (line: Line) => Line | und
 
 /** Replays chunks on one thread, in the order of the log, into one ledger. */
 export function createReplayer(job: ReplayJob): { ledger: Ledger; run(task: Task): TaskResult } {
+  // V8 sometimes guesses that events live long and puts them in its old space, at half the speed.
+  setFlagsFromString("--no-allocation-site-pretenuring");
   const ledger = new Ledger(job);
   const { counts, rules } = ledger;
   const reader = eventReader(job);
