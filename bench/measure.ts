@@ -17,7 +17,7 @@ export function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
 }
 
-/** The median of each figure, taken in turns so that a slow spell of the machine falls on all. */
+/** The mean of each figure, taken in turns so that a slow spell of the machine falls on all. */
 export async function inTurns<K extends string>(
   rounds: number,
   round: () => Record<K, number> | Promise<Record<K, number>>,
@@ -26,7 +26,7 @@ export async function inTurns<K extends string>(
   while (taken.length < rounds) taken.push(await round());
   const names = Object.keys(taken[0] ?? {}) as K[];
   return Object.fromEntries(
-    names.map((name) => [name, median(taken.map((figures) => figures[name]))]),
+    names.map((name) => [name, taken.reduce((sum, figures) => sum + figures[name], 0) / rounds]),
   ) as Record<K, number>;
 }
 

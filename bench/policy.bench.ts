@@ -20,7 +20,7 @@ const PARSE_ONLY = `
     for (const line of lines) JSON.parse(line);
   }`;
 
-const ROUNDS = 9;
+const ROUNDS = 27;
 
 function perSecond(work: () => number): number {
   const start = performance.now();
