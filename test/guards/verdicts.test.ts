@@ -182,6 +182,18 @@ describe("reads", () => {
   });
 
   it.each([
+    [{ "retry-after": "0" }, 1, "confirmed"],
+    [{ "x-ratelimit-remaining": "0" }, 1, "confirmed"],
+    [{ "retry-after": "3600" }, 99, "inconclusive"],
+  ])("takes a 403 with %j for a rate limit, not a refusal", async (headers, times, verdict) => {
+    let refusals = times;
+    const tracker = await crossing(`GET ${PROJECT}`, (_, usual, response) =>
+      refusals-- > 0 ? response.setHeaders(new Headers(headers)) && [403, {}] : usual("b"),
+    );
+    expect(findings(await tracker.probe())).toEqual([`read GET ${PROJECT}: ${verdict}`]);
+  });
+
+  it.each([
     ["everything", () => true],
     ["everything but a create", ({ method }) => method !== "POST"],
   ])("gives no cross-account pass to a server that answers 404 to %s", async (_, refuses) => {

@@ -13,7 +13,7 @@ import { isRendered } from "../requests/render.ts";
 import { noAnswer } from "./answer.ts";
 import { Stopped, Unsendable } from "./halts.ts";
 import { type Pacer, semaphore } from "./pacer.ts";
-import { waitFor } from "./retry-after.ts";
+import { isThrottled, waitFor } from "./retry-after.ts";
 import { dispatch, type Flight } from "./transport.ts";
 import type { Answer, Call, Client } from "./types.ts";
 import { curl, spell } from "./wire.ts";
@@ -25,6 +25,7 @@ const MAX_TIME_OUTS = 3;
 const ENDLESS_BODY_MS = 500;
 /** A write in flight at a stop gets this long to land, so that its undoing comes after it. */
 const WRITE_GRACE_MS = 2_000;
+const THROTTLED = "a 403 from a rate limit";
 const USER_AGENT = `mustdeny/${VERSION}`;
 const usualHeaders = (): Record<string, string> => ({
   "user-agent": USER_AGENT,
@@ -165,11 +166,12 @@ export function createClient(
         renewed = true;
         if (await signIn.renew(credential.account, credential.token, token)) continue;
       }
-      if (answer.status !== 429 || call.keep429) return answer;
+      if (!isThrottled(answer) || call.keep429) return answer;
       const ms = neverYields.has(operation) && !call.restoring ? undefined : waitFor(answer, tries);
       if (ms === undefined) {
         neverYields.add(operation);
-        return answer;
+        // With its status, a 403 would pass for a refusal, or for a fixture that is gone.
+        return answer.status === 429 ? answer : { ...answer, status: 0, problem: THROTTLED };
       }
       pacer.pause(ms);
     }

@@ -1,7 +1,14 @@
+import { quotaOf } from "../rate/headers.ts";
 import type { Answer } from "./types.ts";
 
 const MAX_WAIT_MS = 65_000;
 const MAX_TRIES = 4;
+
+/** Some APIs throttle with a 403, which says no more of a guard than a 429 does. */
+export function isThrottled({ status, headers }: Answer): boolean {
+  if (status !== 403) return status === 429;
+  return headers["retry-after"] !== undefined || quotaOf(headers).remaining === 0;
+}
 
 /** How long to wait out a 429, or nothing if it is not worth another try. */
 export function waitFor({ headers }: Answer, tries: number): number | undefined {

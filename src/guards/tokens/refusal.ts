@@ -29,9 +29,8 @@ export function tokenNeeds(
   };
 }
 
-/** Some APIs throttle with a 403, which says nothing about the token. */
-export function refusesToken({ status, headers }: Answer): boolean {
-  return status === 401 || (status === 403 && !headers["retry-after"]);
+export function refusesToken({ status }: Answer): boolean {
+  return status === 401 || status === 403;
 }
 
 const changed = ({ readBack }: Attempt) => Object.values(readBack).includes("changed");
