@@ -194,6 +194,22 @@ describe("reads", () => {
   });
 
   it.each([
+    ["cross_account_read", `GET ${PROJECT}`],
+    ["cross_account_write", `POST ${PROJECT}/tasks`],
+  ])("gives %s no pass from a token that dies after its control", async (probe, target) => {
+    const tracker = await startTracker({ open: [target] });
+    // With no delete, a create's control is the making of the fixture.
+    tracker.document.paths[TASK] = { get: tracker.document.paths[TASK].get };
+    let dead = false;
+    tracker.tamper = (request) => {
+      dead ||= request.target === target && isCrossing(tracker, request);
+      return dead && request.account === "a" ? [403, {}] : undefined;
+    };
+    const { summary } = await tracker.probe(undefined, { only: [`${probe}:${target}`] });
+    expect(summary).toEqual({ pass: 0, fail: 0, inconclusive: 1 });
+  });
+
+  it.each([
     ["everything", () => true],
     ["everything but a create", ({ method }) => method !== "POST"],
   ])("gives no cross-account pass to a server that answers 404 to %s", async (_, refuses) => {

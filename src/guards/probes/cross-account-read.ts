@@ -4,7 +4,7 @@ import { walkPages } from "../recognise/pages.ts";
 import { recogniser } from "../recognise/traces.ts";
 import { isWrite } from "../requests/methods.ts";
 import { aimedRefs } from "./aims.ts";
-import { crossAccountProbe, failedControl, judge } from "./cross-account.ts";
+import { crossAccountProbe, failedControl, isRefusal, judge } from "./cross-account.ts";
 
 /**
  * Sends A's token for B's object. Controls: A reads its own, and B reads its own.
@@ -20,7 +20,7 @@ export const crossAccountRead = crossAccountProbe({
     const call = session.call(recipe, { owner });
     const theirs = await session.control(recipe, "b");
     const ours = await session.control(recipe, "a");
-    const unproven =
+    let unproven =
       failedControl("A's own object", ours) ?? failedControl("B's own request", theirs);
     const unmarked = aimedRefs(aim).some(({ resource }) => resource.owned);
     const holdsB = recogniser(
@@ -34,6 +34,11 @@ export const crossAccountRead = crossAccountProbe({
       exchange("control: A on its own object", ours),
       exchange("control: B on its own object", theirs),
     ];
+    // Some APIs answer a token that has just expired with 403 or 404, as they would a stranger.
+    if (isRefusal(answer) && !found && !unproven) {
+      const again = await session.attempt(recipe);
+      unproven = failedControl("A's own object, asked for again,", again.answer);
+    }
     const tried = { call, answer, exchanges, ...judge({ answer, exposed: found, unproven }) };
     if (!optional || found) return tried;
 

@@ -1,6 +1,7 @@
 import { exchange } from "../client/answer.ts";
 import { recogniser } from "../recognise/traces.ts";
 import { isWrite } from "../requests/methods.ts";
+import { aimedRefs } from "./aims.ts";
 import { crossAccountProbe, failedControl, isRefusal, judge } from "./cross-account.ts";
 
 /**
@@ -14,7 +15,8 @@ export const crossAccountWrite = crossAccountProbe({
   applies: isWrite,
   unaimed: { reason: "the request names no object, so there is none of B's to try" },
 
-  async tryAim(session, { recipe, owner, what, optional }) {
+  async tryAim(session, aim) {
+    const { recipe, owner, what, optional } = aim;
     // B's ids may be new once its object is restored, so what to look for is fixed first.
     const holdsB = recogniser(session.fixtures, session.call(recipe, { owner }));
     let exposed = false;
@@ -40,11 +42,15 @@ export const crossAccountWrite = crossAccountProbe({
           reason: `${what} has no control, which would make an object that nothing deletes`,
         };
       }
+      // The control may be an earlier one, and some APIs answer a dead token with 403 or 404.
+      const named = aimedRefs(aim).at(-1)?.resource;
+      const lost = named && (await session.fixtures.isLost(named, "a"));
       const ours = await session.control(recipe);
       exchanges.push(exchange("control: A on its own object", ours));
       unproven = failedControl("A's own object", ours);
       if (unproven && optional) return { reason: `${what} proves nothing, since ${unproven}` };
       if (readBack.b !== "unchanged") unproven ??= "B could not read its object back";
+      if (lost) unproven ??= "A could no longer read its own object";
     }
     return { call, answer, exchanges, ...judge({ answer, exposed, changed, unproven }) };
   },
