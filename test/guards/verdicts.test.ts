@@ -210,6 +210,24 @@ describe("reads", () => {
   });
 
   it.each([
+    ["no_token", 401, (data) => data, "fail"],
+    ["missing_scope", 403, (data) => data, "fail"],
+    ["missing_scope", 403, ({ name }) => ({ error: `No scope for ${name}.` }), "pass"],
+  ])(
+    "%s reads the body of a %i, to see if it serves the object",
+    async (probe, status, body, verdict) => {
+      const tracker = await startTracker();
+      tracker.tamper = ({ target, scopes, params }) => {
+        const found = tracker.objects.find(({ id }) => `${id}` === params[0]);
+        if (target !== `GET ${PROJECT}` || scopes.length > 0) return;
+        return [status, body({ id: found?.id, ...found?.fields })];
+      };
+      const { results } = await tracker.probe(undefined, { only: [`${probe}:GET ${PROJECT}`] });
+      expect(results).toMatchObject([{ verdict }]);
+    },
+  );
+
+  it.each([
     ["everything", () => true],
     ["everything but a create", ({ method }) => method !== "POST"],
   ])("gives no cross-account pass to a server that answers 404 to %s", async (_, refuses) => {

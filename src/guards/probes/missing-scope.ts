@@ -2,6 +2,7 @@ import type { AccountName } from "../../core/evidence/guards.ts";
 import { describeAnswer, exchange, succeeded } from "../client/answer.ts";
 import type { Answer } from "../client/types.ts";
 import type { Operation } from "../openapi/model.ts";
+import { markerTest } from "../recognise/traces.ts";
 import { isWrite } from "../requests/methods.ts";
 import type { Recipe } from "../requests/recipe.ts";
 import { failedControl, type Judgement, type Tried, worstOf } from "./cross-account.ts";
@@ -13,10 +14,14 @@ interface Lacking {
   token: "none" | "read";
 }
 
-function judge(answer: Answer, changed: boolean, unproven: string | undefined): Judgement {
+function judge(
+  answer: Answer,
+  effect: string | undefined,
+  unproven: string | undefined,
+): Judgement {
   const got = describeAnswer(answer);
   if (succeeded(answer)) return { verdict: "fail", actual: got };
-  if (changed) return { verdict: "fail", actual: `${got}, and the write was made` };
+  if (effect) return { verdict: "fail", actual: `${got}, and ${effect}` };
   if (answer.status !== 403)
     return { verdict: "inconclusive", actual: `${got}, which says nothing of scopes` };
   return unproven
@@ -34,14 +39,19 @@ async function run(session: Session, recipe: Recipe, needs: Needs, tokens: Lacki
       owner: account,
     });
     const exchanges = [exchange(`the ${token} token`, answer)];
+    let effect = readBack[account] === "changed" ? "the write was made" : undefined;
     let unproven: string | undefined;
     if (answer.status === 403) {
       const control = await session.control(recipe, account);
       exchanges.push(exchange("control: the full token", control));
       unproven =
         failedControl("the full token", control) ?? session.doubts.get(`${account}.${token}`);
+      // A refusal may name the account's own object, so only the whole answer counts.
+      const served = succeeded(control) && answer.text === control.text;
+      if (served && markerTest(session.fixtures, call, account)(answer))
+        effect ??= "that body is what the full token gets";
     }
-    const judgement = judge(answer, readBack[account] === "changed", unproven);
+    const judgement = judge(answer, effect, unproven);
     const note = judgement.verdict === "pass" ? undefined : `The ${token} token was sent.`;
 
     tries.push({ call, answer, exchanges, note, ...judgement });

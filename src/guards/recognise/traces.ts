@@ -1,3 +1,4 @@
+import type { AccountName } from "../../core/evidence/guards.ts";
 import type { Answer, Call } from "../client/types.ts";
 import type { Fixtures } from "../fixtures/fixtures.ts";
 import { addressOf, isFirstTry, stemOf } from "../fixtures/instance.ts";
@@ -103,16 +104,28 @@ function ownedTest(fixtures: Fixtures, resource: Resource, call: Call, sent: str
  * The texts that give a fixture away wherever they stand. A marker that is part of an id is not
  * one: A sends that id, so it may come back later in A's own logs and feeds.
  */
-function marksOf(fixtures: Fixtures, resource: Resource): string[] {
-  const instance = resource.fixture && fixtures.get(resource, "b");
+function marksOf(fixtures: Fixtures, resource: Resource, account: AccountName): string[] {
+  const instance = resource.fixture && fixtures.get(resource, account);
   if (!instance) return [];
   const stem = stemOf(instance);
   const ids = Object.values(instance.ids).map(({ text }) => text.toLowerCase());
   if (!ids.some((id) => id.includes(stem))) return [stem];
-  const declared = partsOf(fixtures.declared(resource, "b")).map((value) =>
+  const declared = partsOf(fixtures.declared(resource, account)).map((value) =>
     String(value).toLowerCase(),
   );
   return declared.filter((text) => text.includes(stem) && !ids.some((id) => id.includes(text)));
+}
+
+/** Whether an answer holds the marker of one of an account's fixtures, which `call` did not send. */
+export function markerTest(fixtures: Fixtures, call: Call, account: AccountName): Recogniser {
+  const sent = partsOf(call.values).map(String).join("\n").toLowerCase();
+  const marks = fixtures.resources
+    .flatMap((resource) => marksOf(fixtures, resource, account))
+    .filter((mark) => !sent.includes(mark));
+  return (answer) => {
+    const text = answer.text.toLowerCase();
+    return marks.some((mark) => text.includes(mark));
+  };
 }
 
 /** Every value of B's that is known: only one of these is worth a closer look. */
@@ -132,9 +145,7 @@ function valuesOfB(fixtures: Fixtures, theirs: Leaf[]): Set<unknown> {
 export function recogniser(fixtures: Fixtures, call: Call, parallel?: Parallel): Recogniser {
   const values = partsOf(call.values).map((value) => String(value).toLowerCase());
   const sent = values.join("\n");
-  const marks = fixtures.resources
-    .flatMap((resource) => marksOf(fixtures, resource))
-    .filter((mark) => !sent.includes(mark));
+  const holdsMarker = markerTest(fixtures, call, "b");
   const theirs = parallel ? piecesOf(parallel.theirs.text) : [];
   const candidates = valuesOfB(fixtures, theirs);
   let tests: ((leaf: Leaf) => boolean)[] | undefined;
@@ -154,8 +165,7 @@ export function recogniser(fixtures: Fixtures, call: Call, parallel?: Parallel):
   }
 
   return (answer, data) => {
-    const text = answer.text.toLowerCase();
-    if (marks.some((mark) => text.includes(mark))) return true;
+    if (holdsMarker(answer)) return true;
     return piecesOf(answer.text, data).some((leaf) => {
       const { value } = leaf;
       if (typeof value !== "string" || !candidates.has(value)) return false;

@@ -4,6 +4,7 @@ import { describeAnswer, exchange, succeeded } from "../client/answer.ts";
 import type { Answer, Credential } from "../client/types.ts";
 import type { Api, Operation } from "../openapi/model.ts";
 import type { Attempt, Finding, Missing, Probe, Session, Survey } from "../probes/probe.ts";
+import { markerTest } from "../recognise/traces.ts";
 import type { Recipe } from "../requests/recipe.ts";
 
 const EXPECTED = "401";
@@ -59,6 +60,9 @@ async function judge(session: Session, recipe: Recipe, bad: BadCredentials): Pro
     tries.push(tried);
     if (succeeded(tried.answer)) return finding("fail", tried);
     if (changed(tried)) return finding("fail", tried, ", yet the object changed");
+    // A guard that sets its status and forgets to return.
+    if (markerTest(session.fixtures, tried.call, bad.account)(tried.answer))
+      return finding("fail", tried, ", yet it holds a fixture's data");
   }
   const control = await session.control(recipe, bad.account);
   const unclear = tries.find(({ answer }) => !refusesToken(answer));
