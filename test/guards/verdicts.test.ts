@@ -228,6 +228,31 @@ describe("reads", () => {
   );
 
   it.each([
+    ["/projects/batch", true],
+    ["/projects", false],
+  ])("tries B's object in a bare `ids` of GET %s", async (path, required) => {
+    const tracker = await startTracker();
+    const schema = { type: "array", items: { type: "integer" } };
+    const get = { responses: {}, parameters: [{ name: "ids", in: "query", required, schema }] };
+    tracker.document.paths[path] = { ...tracker.document.paths[path], get };
+    let open = false;
+    tracker.tamper = ({ url, account }) => {
+      const asked = /[?&]ids=(\d+)/.exec(url)?.[1];
+      const found = tracker.objects.filter(
+        ({ id, owner }) => `${id}` === asked && (open || owner === account),
+      );
+      return asked && [200, found.map(({ id, fields }) => ({ id, ...fields }))];
+    };
+    const directory = tracker.project();
+    const only = [`cross_account_read:GET ${path}`];
+    expect((await tracker.probe(directory, { only })).results).toMatchObject([{ verdict: "pass" }]);
+    open = true;
+    expect(findings(await tracker.probe(directory, { only }))).toEqual([
+      `read GET ${path}: confirmed`,
+    ]);
+  });
+
+  it.each([
     ["everything", () => true],
     ["everything but a create", ({ method }) => method !== "POST"],
   ])("gives no cross-account pass to a server that answers 404 to %s", async (_, refuses) => {

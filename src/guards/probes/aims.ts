@@ -12,7 +12,7 @@ export interface Aim {
   what: string;
   recipe: Recipe;
   owner(ref: Ref): AccountName;
-  /** The request is valid without the field that names B's object. */
+  /** The request is valid without the field that names B's object, or if that matches nothing. */
   optional?: boolean;
   /** It is at a second object of the kind, to which the operation may not apply. */
   extra?: boolean;
@@ -52,7 +52,14 @@ function fieldAim(recipe: Recipe, aimed: Ref, optional?: boolean): Aim {
 export function aimsOf(survey: Survey, recipe: Recipe): Aim[] {
   const { operation, role, resource: subject } = recipe;
   const fields = recipe.fields.filter(({ resource }) => !resource.shared && resource !== subject);
-  const aims = [...pathAims(recipe), ...fields.map((ref) => fieldAim(recipe, ref))];
+  // A read by a list of ids leaves out those that it does not find, as a filter does.
+  const lists =
+    role === "read" ? Object.values(recipe.values.query ?? {}).filter(Array.isArray) : [];
+  const filters = refsOf(lists);
+  const aims = [
+    ...pathAims(recipe),
+    ...fields.map((ref) => fieldAim(recipe, ref, filters.includes(ref))),
+  ];
   if (recipe.path.length === 0 && fields.length > 1) {
     aims.push({ what: "B's objects in every field", recipe, owner: () => "b" });
   }

@@ -3,7 +3,7 @@ import { shortens } from "./declared.ts";
 import { fold, isIdName, roleIn } from "./names.ts";
 import { type Ground, lineOf, type Resource } from "./resources.ts";
 import { flatten, isNumeric } from "./schemas.ts";
-import { collectionOf, type Slot } from "./slots.ts";
+import { collectionOf, type Slot, shapeOf } from "./slots.ts";
 import { Ref } from "./template.ts";
 
 /** Which objects a request is about. It steers each further choice between two of a kind. */
@@ -43,6 +43,26 @@ export function resourceNamed(name: string, resources: Resource[], preferred: Pr
   const pool = related.length > 0 ? related : named;
   const kinds = new Set(pool.map(({ slot, key }) => slot?.shape ?? key));
   return given ?? (kinds.size === 1 ? choose(pool, preferred) : pool.find((r) => preferred.has(r)));
+}
+
+const BATCH_STEP = /[/:]_?(batch|bulk|lookup|search|export)([-_]?(get|read|update|delete))?$/i;
+
+/** The resource that a bare `id` or `ids` stands for: that of `/invoices` or `/invoices/batch`. */
+export function resourceListed(
+  name: string,
+  { method, path }: Operation,
+  resources: Resource[],
+  preferred: Preferred,
+) {
+  if (!/^(uu)?ids?$/.test(fold(name))) return undefined;
+  const collection = shapeOf(path).replace(BATCH_STEP, "");
+  // In a create, `id` is the new object's own.
+  const creates = /^(POST|PUT)$/.test(method) && collection === shapeOf(path);
+  if (creates) return undefined;
+  return choose(
+    resources.filter(({ slot }) => slot?.names.length === 1 && collectionOf(slot) === collection),
+    preferred,
+  );
 }
 
 function answerAt({ routes }: Ground, slot: Slot | undefined) {
