@@ -77,6 +77,25 @@ describe.each(Object.entries(HABITS))("an API that %s", (_, habit) => {
   });
 });
 
+it.each([
+  ["copy", (tracker, found, account) => tracker.add("project", account, found.fields)],
+  ["take", (_, found, account) => Object.assign(found, { owner: account })],
+])("deletes what an open action leaves in A, which would read as a leak: %s", async (_, act) => {
+  const tracker = await startTracker({ ids: "opaque" });
+  const action = `POST ${PROJECT}/transfer`;
+  tracker.tamper = ({ target, params, account, scopes }) => {
+    if (target !== action || !scopes.includes("write")) return;
+    const found = tracker.objects.find(({ id }) => id === params[0]);
+    const { id, fields } = act(tracker, found, account);
+    return [200, { id, ...fields }];
+  };
+  const directory = tracker.project({ allowWrites: [action] });
+  for (let runs = 0; runs < 2; runs += 1) {
+    expect(findings(await tracker.probe(directory))).toEqual([`write ${action}: confirmed`]);
+    expect(tracker.objects).toHaveLength(3 + 4);
+  }
+});
+
 it("takes a soft delete behind a 404 for a change, and makes the fixture anew", async () => {
   const tracker = await startTracker();
   tracker.tamper = ({ target, account, params }) => {
