@@ -173,6 +173,16 @@ describe("reads", () => {
     expect(tracker.requests.filter(({ target }) => target === `GET ${PROJECT}`)).toHaveLength(3);
   });
 
+  it("confirms a redirect whose address holds B's marker", async () => {
+    const tracker = await crossing(
+      `GET ${PROJECT}`,
+      (_, usual, response) =>
+        response.setHeader("location", `/files/${usual("b")[1].name}.zip`) && [302],
+    );
+    const result = await tracker.probe(undefined, { only: ["cross_account_read"] });
+    expect(findings(result)).toEqual([`read GET ${PROJECT}: confirmed`]);
+  });
+
   it("waits out a 429", async () => {
     let refusals = 2;
     const tracker = await crossing(`GET ${PROJECT}`, (_, usual, response) =>

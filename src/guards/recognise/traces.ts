@@ -122,9 +122,12 @@ export function markerTest(fixtures: Fixtures, call: Call, account: AccountName)
   const marks = fixtures.resources
     .flatMap((resource) => marksOf(fixtures, resource, account))
     .filter((mark) => !sent.includes(mark));
-  return (answer) => {
-    const text = answer.text.toLowerCase();
-    return marks.some((mark) => text.includes(mark));
+  return ({ text, headers }) => {
+    // A download gives its object away in a redirect, or in its file's name.
+    const parts = [text, headers.location, headers["content-disposition"]].map((part) =>
+      part?.toLowerCase(),
+    );
+    return marks.some((mark) => parts.some((part) => part?.includes(mark)));
   };
 }
 
