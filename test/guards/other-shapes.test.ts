@@ -52,7 +52,7 @@ async function start(faults = []) {
       return [200, [...store[kind].values()].filter((each) => mine(each))];
     const key = kind === "buckets" ? `${owner}/${id}` : (id ?? `${++count}`);
     const makes = method === "POST" || (method === "PUT" && kind === "buckets");
-    if (!makes && !mine(store[kind].get(key))) return [404];
+    if (!makes && !mine(store[kind].get(key), `${method} path`)) return [404];
     if (method === "DELETE") return store[kind].delete(key) && [204];
     const home = store.folders.get(`${body?.folder_id}`)?.owner ?? owner;
     if (body)
@@ -107,6 +107,7 @@ describe("an API with parents in bodies and ids that the caller picks", () => {
     ["search", ["list GET /search: confirmed"]],
     ["POST body", ["write POST /notes: confirmed"]],
     ["PUT body", ["write PUT /notes/{id}: confirmed"]],
+    ["PUT path", ["write PUT /notes/{id}: confirmed"]],
   ])("with %s open", async (fault, found) => {
     const api = await start([fault]);
     await api.probe("cross_account_read");

@@ -14,7 +14,7 @@ export interface Aim {
   owner(ref: Ref): AccountName;
   /** The request is valid without the field that names B's object, or if that matches nothing. */
   optional?: boolean;
-  /** It is at a second object of the kind, to which the operation may not apply. */
+  /** The operation may not apply to it, as to a second object of the kind, so only a failure counts. */
   extra?: boolean;
 }
 
@@ -41,6 +41,23 @@ function pathAims(recipe: Recipe): Aim[] {
   });
 }
 
+/** A route may check the tenant or parent that a field names, and then trust the id in its path. */
+function pathAloneAims({ recipe, owner }: Aim): Aim[] {
+  const field = recipe.fields.find(
+    (ref) => owner(ref) === "b" && !ref.resource.shared && ref.resource !== recipe.resource,
+  );
+  if (!field) return [];
+  return [
+    {
+      what: `B's object in the path, with A's own ${field.resource.nouns[0]} in a field`,
+      recipe,
+      owner: (ref) =>
+        recipe.path.includes(ref) || ref.resource === recipe.resource ? owner(ref) : "a",
+      extra: true,
+    },
+  ];
+}
+
 function fieldAim(recipe: Recipe, aimed: Ref, optional?: boolean): Aim {
   const inBody = refsOf(recipe.values.body).includes(aimed);
   const inQuery = refsOf(recipe.values.query).includes(aimed);
@@ -56,8 +73,10 @@ export function aimsOf(survey: Survey, recipe: Recipe): Aim[] {
   const lists =
     role === "read" ? Object.values(recipe.values.query ?? {}).filter(Array.isArray) : [];
   const filters = refsOf(lists);
+  const inPath = pathAims(recipe);
   const aims = [
-    ...pathAims(recipe),
+    ...inPath,
+    ...inPath.slice(0, 1).flatMap(pathAloneAims),
     ...fields.map((ref) => fieldAim(recipe, ref, filters.includes(ref))),
   ];
   if (recipe.path.length === 0 && fields.length > 1) {
