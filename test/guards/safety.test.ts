@@ -170,6 +170,11 @@ describe("bad input exits 2 before any probe", () => {
       /accounts.b.probe/,
     ],
     [
+      "a token with more lines after it",
+      { files: { "b-full": "token-b-full\nuser: b\n" } },
+      /accounts.b.tokens.full reads file:b-full, which has several lines/,
+    ],
+    [
       "a dead token",
       { files: { "b-full": "dead" } },
       /accounts.b.tokens.full does not work: GET \/projects gave 401/,

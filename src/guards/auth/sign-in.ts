@@ -78,7 +78,14 @@ export function createSignIn(options: SignInOptions): SignIn {
     secretReference.safeParse(text).success ? secrets.resolve(text, place) : text;
 
   async function stored(source: string | BasicSource, place: Place): Promise<string> {
-    if (typeof source === "string") return secrets.resolve(source, place);
+    if (typeof source === "string") {
+      const value = await secrets.resolve(source, place);
+      if (!/[\r\n]/.test(value)) return value;
+      throw new MustdenyError("config", `${place.key} reads ${source}, which has several lines.`, {
+        location: place.locate(),
+        hint: "It must hold the token alone.",
+      });
+    }
     const pair = `${source.username}:${await secrets.resolve(source.password, place)}`;
     secrets.remember(pair);
     return pair;
