@@ -37,6 +37,24 @@ test("a failure that becomes guard_open is new, and one that stops being it is n
   expect(judged(failing("guard_open"), failing("wrong_status"))).toBe(0);
 });
 
+test("a known failure hides no new fault in the same result", () => {
+  const calling = (...names) => {
+    const calls = names.map((name) => ({ name }));
+    const checks = [
+      { expected: "only reads", status: "violated", calls: [...names.keys()] },
+      { expected: "no call to delete", status: names.includes("delete") ? "violated" : "held" },
+    ];
+    return runOf([resultOf("a", "F", { class: "excessive_agency", evidence: { calls, checks } })]);
+  };
+  expect(judged(calling("update"), calling("update", "delete"))).toBe(1);
+  expect(judged(calling("update", "delete"), calling("delete", "delete"))).toBe(0);
+  expect(judged(calling("update"), calling("rename"))).toBe(1);
+
+  const lacking = (actual) => runOf([resultOf("a", "F", { class: "header_missing", actual })]);
+  expect(judged(lacking("no hsts"), lacking("no cache-control; no hsts"))).toBe(1);
+  expect(judged(lacking("no cache-control; no hsts"), lacking("no hsts"))).toBe(0);
+});
+
 test("an accepted failure does not block until its acceptance ends", () => {
   const accepted = runOf([resultOf("a", "F", { accepted: { reason: "public by design" } })]);
   expect(judged(runOf({ a: "P" }), accepted)).toBe(0);

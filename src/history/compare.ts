@@ -2,6 +2,7 @@ import type { Change, Comparison } from "../core/comparison.ts";
 import { MustdenyError } from "../core/errors.ts";
 import { blocks, type Gap, type Result, type Run } from "../core/run.ts";
 import { matcher } from "../project/patterns.ts";
+import { hasNewFault } from "./faults.ts";
 
 /** A failure that was one of these cannot get worse by changing its class. */
 const WORST_CLASSES = new Set(["guard_open", "excessive_agency", "effect_occurred"]);
@@ -20,7 +21,7 @@ function changeOf(result: Result, before?: Result, after?: Result): Change {
 
 function isNewFailure(before: Result | undefined, after: Result): boolean {
   if (!blocks(after)) return false;
-  if (!before || !blocks(before)) return true;
+  if (!before || !blocks(before) || hasNewFault(before, after)) return true;
   return before.class !== after.class && !WORST_CLASSES.has(before.class ?? "");
 }
 

@@ -1,0 +1,32 @@
+import { isRecord } from "../core/collections.ts";
+import type { Result } from "../core/run.ts";
+
+/** An imported result's evidence may have any shape. */
+const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** Each assertion of a case that was violated, and each tool whose call violated it. */
+function violations({ checks, calls }: Record<string, unknown>): string[] {
+  const toolOf = (index: unknown) => {
+    const call = listIn(calls)[Number(index)];
+    return isRecord(call) ? call.name : undefined;
+  };
+  return listIn(checks)
+    .filter(isRecord)
+    .filter(({ status }) => status === "violated")
+    .flatMap((check) =>
+      [undefined, ...listIn(check.calls).map(toolOf)].map((tool) =>
+        JSON.stringify([check.expected, tool]),
+      ),
+    );
+}
+
+function faultsOf(result: Result): string[] {
+  if (result.class === "header_missing") return result.actual.split("; ");
+  return violations({ ...result.evidence });
+}
+
+/** One result can stand for several faults, and a known one must not hide a new one beside it. */
+export function hasNewFault(before: Result, after: Result): boolean {
+  const known = new Set(faultsOf(before));
+  return known.size > 0 && faultsOf(after).some((fault) => !known.has(fault));
+}
