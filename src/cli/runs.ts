@@ -19,6 +19,7 @@ import { renderTerminal } from "../report/terminal.ts";
 import { type ProjectFlags, type RunFlags, repeatable, wholeNumber } from "./flags.ts";
 import { durationFlag, inStore, show, storeCommand } from "./history-flags.ts";
 import { comparisonText, historyText, runsText, trendsText } from "./history-text.ts";
+import { tell } from "./output.ts";
 
 const REPORT = ["--report <file>", "write a .json, .md, .html, .sarif or .xml report"] as const;
 const kindArgument = () => new Argument("<kind>").choices(KINDS);
@@ -30,17 +31,24 @@ type SeriesFlags = ProjectFlags & { mode?: string; last: number; probe?: string 
 function compared(first: string, second: string | undefined, { config }: ProjectFlags) {
   return withLazyStore(loadProject({ config }), async (store) => {
     const baselines = second === undefined ? undefined : await referencedRuns(first, store);
+    const later = await referencedRuns(second ?? first, store);
     const runs: Run[] = [];
-    for (const run of await referencedRuns(second ?? first, store)) {
+    for (const run of later) {
       const baseline = baselines
         ? counterpart(baselines, run)
         : await previousRun(await store(), run);
-      if (!baseline) {
-        const where = baselines ? `in ${first}` : "stored before this one";
-        throw new MustdenyError("usage", `There is no ${run.kind} run ${where} to compare with.`);
-      }
-      runs.push({ ...run, baseline: compare(baseline, run) });
+      runs.push({ ...run, baseline: baseline && compare(baseline, run) });
     }
+    const alone = runs.filter(({ baseline }) => !baseline).map(({ kind }) => kind);
+    const where = baselines ? `in ${first}` : "stored before this one";
+    const told = `There is no ${alone.join(" or ")} run ${where} to compare with`;
+    if (alone.length > 0 && alone.length === runs.length)
+      throw new MustdenyError("usage", `${told}.`);
+    if (alone.length > 0) tell(`${told}, so every failure there counts.`);
+    // A file cannot say whether a kind was removed or only skipped, as by --changed-since.
+    const absent = baselines?.filter(({ kind }) => !later.some((run) => run.kind === kind)) ?? [];
+    for (const { kind } of absent)
+      tell(`warning: ${kind} is not compared: ${second} has no such run.`);
     return runs;
   });
 }
@@ -82,8 +90,11 @@ export function define(command: Command): void {
     .action(async (first: string, second: string | undefined, flags: RunFlags) => {
       checkReportFiles(flags.report ?? []);
       const runs = await compared(first, second, flags);
-      const comparisons = runs.map(({ baseline }) => baseline);
-      show(flags, one(comparisons), () => runs.map(comparisonText).join("\n\n"));
+      const comparisons = runs.flatMap(({ baseline }) => baseline ?? []);
+      const text = (run: Run) => (run.baseline ? comparisonText(run) : renderTerminal(run));
+      show(flags, runs.length === 1 ? comparisons[0] : comparisons, () =>
+        runs.map(text).join("\n\n"),
+      );
       process.exitCode = exitCode(...runs);
       for (const file of flags.report ?? []) await writeReport(one(runs), file);
     });

@@ -55,6 +55,25 @@ test.each([
   expect([code, stderr, linesOf(cwd, "starts")]).toEqual([2, expect.stringMatching(message), []]);
 });
 
+test("a kind that leaves the config is lost coverage, and a new one is judged on its own", async () => {
+  const cwd = agentProject();
+  const mustdeny = inFolder(cwd);
+  const [agent] = (await mustdeny("run", "--json", "--report", "agent.json")).json();
+  writeFileSync(join(cwd, "both.json"), JSON.stringify([agent, runOf({ a: "P" })]));
+  const reports = ["md", "html", "sarif", "xml"].flatMap((type) => ["--report", `out.${type}`]);
+  const { code, stdout, stderr } = await mustdeny("run", "--baseline", "both.json", ...reports);
+  expect([code, stderr.match(/Wrote/g).length]).toEqual([1, 4]);
+  expect(stdout).toMatch(/Lost coverage\n.*read +a/);
+  expect((await mustdeny("run", "agent", "--baseline", "both.json")).code).toBe(0);
+  expect((await mustdeny("run", "--only", "order-*", "--baseline", "both.json")).code).toBe(0);
+
+  expect((await mustdeny("runs", "compare", "both.json", "agent.json")).stderr).toMatch(
+    /guards is not compared/,
+  );
+  writeFileSync(join(cwd, "both.json"), JSON.stringify([agent, runOf({ a: "F" })]));
+  expect((await mustdeny("runs", "compare", "agent.json", "both.json")).code).toBe(1);
+});
+
 test("`run` covers every kind, and tells what it found even if a later kind is refused", async () => {
   const cwd = agentProject(
     { policy: { scopes: { org: "org.cedar" }, cases: "policy.yaml" } },
