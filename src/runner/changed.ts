@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, posix, relative } from "node:path";
 import { promisify } from "node:util";
 import picomatch from "picomatch";
@@ -71,6 +71,29 @@ function watchedBy(project: Project, pattern: string): (file: string) => boolean
   return (file) => asGlob(relative(home, file).replaceAll("\\", "/")) || asPath(file);
 }
 
+/** Each text in a section, whole, and cut as a command line or a reference such as file:PATH is. */
+function wordsIn(data: unknown): string[] {
+  if (typeof data !== "string")
+    return typeof data === "object" && data ? Object.values(data).flatMap(wordsIn) : [];
+  return [data, ...data.split(/["']/), ...data.split(/[\s"'{}():;=<>|&]+/)];
+}
+
+/** The files that a section names in passing: a command's script, a certificate. */
+function mentionedFiles(project: Project, kind: KindName, changed: string[]): string[] {
+  const home = realpathSync(project.directory);
+  const differing = new Set(changed);
+  // A folder is left out, since a word such as "." would stand for the whole checkout.
+  return [...new Set(wordsIn(project.section(kind, z.looseObject({}))))]
+    .map(project.resolve)
+    .filter((path) =>
+      existsSync(path)
+        ? statSync(path).isFile()
+        : differing.has(join(home, relative(project.directory, path))),
+    );
+}
+
+const isLink = (file: string) => existsSync(file) && lstatSync(file).isSymbolicLink();
+
 /** Those of `kinds` whose config, inputs or watched paths changed since a git ref. */
 export async function changedKinds(project: Project, kinds: KindName[], ref: string) {
   const watch = project.has("watch") ? project.section("watch", watchSection) : {};
@@ -85,6 +108,9 @@ export async function changedKinds(project: Project, kinds: KindName[], ref: str
       if (files.all.some(test)) tests.push(test);
       else warnings.push(`watch.${kind} names ${pattern}, which matches no file that git sees.`);
     }
+    const links = files.all.filter((file) => tests.some((test) => test(file)) && isLink(file));
+    for (const path of [...links, ...mentionedFiles(project, kind, files.changed)])
+      tests.push(within(project, path));
     if (tests.some((test) => files.changed.some(test))) changed.push(kind);
   }
   return { changed, warnings };

@@ -1,8 +1,18 @@
-import { chmodSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import Sqlite from "libsql";
 import { expect, test } from "vitest";
 import { runOf } from "../../src/history/testing/runs.ts";
+import { loadProject } from "../../src/project/project.ts";
+import { changedKinds } from "../../src/runner/changed.ts";
 import {
   agentProject,
   linesOf,
@@ -174,6 +184,26 @@ test("--changed-since runs the kinds whose inputs or watched paths changed", asy
   git(cwd, "mv", "src/a/prompt.md", "moved.md");
   commit(cwd);
   expect([await ran("HEAD~1"), await ran("no-such-ref")]).toEqual([["agent"], 2]);
+});
+
+test("--changed-since sees a command's script, and what a link among the inputs points to", async () => {
+  const cwd = agentProject(
+    { agent: { cases: "cases", adapter: `cmd:sh 'bin/my agent.sh' --in=bin/prompt.txt .` } },
+    { "bin/my agent.sh": "", "bin/prompt.txt": "", "shared/case.yaml": orderCase("shared") },
+  );
+  symlinkSync("../shared/case.yaml", join(cwd, "cases/shared.yaml"));
+  git(cwd, "init");
+  const affects = async (change) => {
+    commit(cwd);
+    change();
+    const project = loadProject({ config: join(cwd, "mustdeny.yaml") });
+    return (await changedKinds(project, ["agent"], "HEAD")).changed.length > 0;
+  };
+  const edit = (name) => () => writeFileSync(join(cwd, name), "# edited");
+  expect(await affects(edit("bin/other.sh"))).toBe(false);
+  expect(await affects(edit("bin/my agent.sh"))).toBe(true);
+  expect(await affects(() => rmSync(join(cwd, "bin/prompt.txt")))).toBe(true);
+  expect(await affects(edit("shared/case.yaml"))).toBe(true);
 });
 
 test("a watched glob covers the folders that it matches, and one that matches nothing is told", async () => {
