@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, onTestFinished, test } from "vitest";
 import { cli, ROOT } from "../support/cli.ts";
@@ -55,9 +57,15 @@ test.each([
   const findings = await call("read_findings", { id: broken.id });
   expect(findings).toMatchObject({ total: 201, nextOffset: 10 });
   const comparison = await call("compare_runs", { id: broken.id });
-  expect(comparison).toMatchObject({ regression: true, newFailures: { count: 201 } });
+  expect(comparison).toMatchObject({ regression: true, exitCode: 1, newFailures: { count: 201 } });
   for (const answer of [plan, broken, findings, comparison])
     expect(JSON.stringify(answer).length).toBeLessThan(6000);
+
+  rmSync(join(cwd, "adapter.mjs"));
+  expect(await call("compare_runs", { id: (await run()).id })).toMatchObject({
+    exitCode: 3,
+    unproven: expect.arrayContaining([expect.stringMatching(/could not start/)]),
+  });
 
   const request = {
     agent: "deployer",

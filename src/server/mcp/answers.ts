@@ -4,7 +4,7 @@ import type { Change, Comparison } from "../../core/comparison.ts";
 import { formatLocation } from "../../core/errors.ts";
 import { exitCode } from "../../core/exit-code.ts";
 import type { Coverage, Gap, Plan, Run } from "../../core/run.ts";
-import { type Finding, findings, gapsByReason } from "../../report/findings.ts";
+import { doubts, type Finding, findings, gapsByReason } from "../../report/findings.ts";
 import { outcomeWord } from "../../report/summary.ts";
 
 const MOST_LISTED = 10;
@@ -80,8 +80,10 @@ export function briefPlan({ probes, coverage, warnings }: Plan) {
   };
 }
 
-export function briefComparison(comparison: Comparison) {
+/** An interrupted run has no changes to list either, so the lists alone must not read as a pass. */
+export function briefComparison(run: Run, comparison: Comparison) {
   const { baselineId, runId, newFailures, lostCoverage } = comparison;
+  const unproven = doubts(run).slice(0, 3);
   const name = ({ probe, target }: Change) => ({ probe, target });
   const detail = (change: Change) => ({
     ...name(change),
@@ -91,6 +93,8 @@ export function briefComparison(comparison: Comparison) {
   return {
     baselineId,
     runId,
+    exitCode: exitCode({ ...run, baseline: comparison }),
+    unproven: unproven.length > 0 ? unproven : undefined,
     regression: newFailures.length + lostCoverage.length > 0,
     newFailures: few(newFailures, detail),
     lostCoverage: few(lostCoverage, ({ probe, target, reason }) => ({ probe, target, reason }), 5),

@@ -127,10 +127,13 @@ export function createMcpServer(identify: () => Promise<Caller>): McpServer {
   );
   tool(
     "compare_runs",
-    "List a run's new failures, lost coverage, newly inconclusive results and fixes.",
+    "List a run's new failures, lost coverage, newly inconclusive results and fixes. Only exitCode 0 means that nothing got worse.",
     { id, baseline: z.string().optional().describe("A run's id. The default is the run before.") },
     async (caller, { id, baseline }) =>
-      briefComparison(await runs.compareRuns(caller, id, baseline)),
+      briefComparison(
+        await runs.endedRun(caller, id),
+        await runs.compareRuns(caller, id, baseline),
+      ),
   );
   tool(
     "list_runs",
