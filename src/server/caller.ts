@@ -1,5 +1,6 @@
 import type { Scope } from "../core/api.ts";
 import { findKey, type KeyRecord, keyStatus } from "./keys.ts";
+import { LOCAL_MCP } from "./local-runs.ts";
 import type { Worker } from "./queue/worker.ts";
 import { Refusal } from "./refusal.ts";
 import type { Tenant } from "./tenant.ts";
@@ -11,10 +12,8 @@ export interface Caller {
   /** Absent only for `mustdeny mcp` without a key, whose user can read the store anyway. */
   key?: KeyRecord;
   /** Set over stdio, where runs are carried out by the process that was asked for them. */
-  local?: boolean;
+  owner?: string;
 }
-
-export const LOCAL_MCP = "mcp";
 
 export function actorOf({ key }: Caller): string {
   return key ? `key:${key.id}` : LOCAL_MCP;

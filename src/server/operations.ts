@@ -11,7 +11,7 @@ import { RUN_ID } from "../history/run-file.ts";
 import { findEntry, findRun, previousRun } from "../history/runs.ts";
 import { loadProject, type Project } from "../project/project.ts";
 import { configuredKinds } from "../runner/kinds.ts";
-import { actorOf, type Caller, LOCAL_MCP } from "./caller.ts";
+import { actorOf, type Caller } from "./caller.ts";
 import { CANCELLED } from "./queue/carry-out.ts";
 import { addJob, countJobs, emptyRun, endJob, findJob, markCancelled } from "./queue/jobs.ts";
 import { Refusal } from "./refusal.ts";
@@ -56,7 +56,7 @@ export async function startRun(caller: Caller, choice: Choice): Promise<{ id: st
   }
   const actor = actorOf(caller);
   const id = randomUUID();
-  await addJob(store, { id, ...choice, startedBy: caller.local ? LOCAL_MCP : actor }, actor);
+  await addJob(store, { id, ...choice, startedBy: caller.owner ?? actor }, actor);
   caller.worker.wake();
   return { id };
 }

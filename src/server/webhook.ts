@@ -1,10 +1,12 @@
 import { createHmac } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { RunEntry } from "../core/api.ts";
 import type { Comparison } from "../core/comparison.ts";
 import type { Run } from "../core/run.ts";
 import { compare } from "../history/compare.ts";
 import { entriesBefore, findRun } from "../history/runs.ts";
 import { createSecrets } from "../project/secrets.ts";
+import { isLocal } from "./local-runs.ts";
 import { HTTP_URL, type WebhookSettings } from "./settings.ts";
 import type { Tenant } from "./tenant.ts";
 
@@ -16,8 +18,9 @@ const PAUSES_MS = [0, 1_000, 4_000];
 /** The server's own last run, so that a failure that the CLI saw first is still announced. */
 async function baselineOf({ store }: Tenant, run: Run): Promise<Run | undefined> {
   const earlier = await entriesBefore(store, run, LOOK_BACK);
-  const entry =
-    earlier.find(({ startedBy }) => startedBy !== "cli" && startedBy !== "import") ?? earlier[0];
+  const served = (entry: RunEntry) =>
+    !["cli", "import"].includes(entry.startedBy) && !isLocal(entry);
+  const entry = earlier.find(served) ?? earlier[0];
   return entry && findRun(store, entry.id);
 }
 

@@ -9,8 +9,11 @@ import {
   mcpClient,
   mcpOverHttp,
   orderCase,
+  receiver,
   serve,
+  served,
   touch,
+  until,
 } from "./support.ts";
 
 const POLICY = {
@@ -90,4 +93,34 @@ test("over stdio, MUSTDENY_KEY holds a client to its scopes until it is revoked"
   await cli(["keys", "revoke", id], { cwd });
   expect((await call("list_runs", {})).error).toMatch(/revoked/);
   expect((await cli(["mcp"], { cwd, env: { MUSTDENY_KEY: key } })).code).toBe(2);
+});
+
+test("a run over stdio is left to its process while that lives, and silences no webhook", async () => {
+  const { url, posts } = await receiver();
+  const cwd = agentProject({ server: { concurrency: 1 }, webhook: { url } });
+  const { api, server } = await served(cwd);
+  const { client, call } = await overStdio(cwd);
+  onTestFinished(() => client.close());
+  await api.run();
+  touch(cwd, "fault");
+  touch(cwd, "hold");
+  const start = async () => (await call("start_run", { kind: "agent" })).id;
+  const ids = [await start(), await start()];
+  // The server has passed over the older run that waits, or it would not have begun this one.
+  const passing = await api.start();
+  await until(() => server.output.stderr.includes(passing));
+  expect(server.output.stderr).not.toMatch(new RegExp(ids.join("|")));
+  await api.send(`/v1/runs/${passing}/cancel`, "");
+  await api.ended(passing);
+  rmSync(join(cwd, "hold"));
+  for (const id of ids) await api.ended(id);
+  const { id } = await api.run();
+  await until(() => posts.length > 0);
+  expect(posts.map(({ body }) => JSON.parse(body).runId)).toEqual([id]);
+
+  touch(cwd, "hold");
+  const left = await start();
+  await client.close();
+  rmSync(join(cwd, "hold"));
+  expect((await api.ended(left)).status).toBe("complete");
 });

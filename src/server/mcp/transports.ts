@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import { MustdenyError, messageOf } from "../../core/errors.ts";
-import { authenticate, type Caller, LOCAL_MCP } from "../caller.ts";
+import { authenticate, type Caller } from "../caller.ts";
+import { lockOwner, newOwner } from "../local-runs.ts";
 import { localQueue } from "../queue/work.ts";
 import { startWorker } from "../queue/worker.ts";
 import { Refusal } from "../refusal.ts";
@@ -28,18 +29,20 @@ async function serveTenant(tenant: Tenant, secret: string | undefined, signal: A
     throw new MustdenyError("secret", `MUSTDENY_KEY was refused. ${messageOf(error)}`);
   });
   const settings = serverSettings(tenant.project);
-  // A client may start this process without the secrets that a server's runs need.
+  const owner = newOwner();
+  const alive = await lockOwner(tenant.store, owner);
   const worker = await startWorker(
     [tenant],
     { ...settings, concurrency: settings.concurrency || 2 },
-    async ({ store }) => localQueue(store, ({ entry }) => entry.startedBy === LOCAL_MCP),
+    async ({ store }) => localQueue(store, owner),
   );
-  const server = createMcpServer(async () => ({ tenant, worker, local: true, key: await keyOf() }));
+  const server = createMcpServer(async () => ({ tenant, worker, owner, key: await keyOf() }));
   const ended = once(process.stdin, "end", { signal }).catch(() => {});
   await server.connect(new StdioServerTransport());
   await ended;
   await server.close();
   await worker.stop();
+  await alive?.release();
 }
 
 /** Serves one project over standard input and output, until the client or `signal` ends it. */

@@ -29,7 +29,7 @@ export async function bossQueue(store: Store): Promise<Queue> {
 
   return {
     async refresh() {
-      const open = [...(await openShardWork(store)), ...(await openWork(store, () => true))];
+      const open = [...(await openShardWork(store)), ...(await openWork(store))];
       // A shard goes first: its run has started, and holds a worker until all its shards end.
       const jobs = open.map((work) => ({
         name,

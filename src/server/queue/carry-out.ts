@@ -5,6 +5,7 @@ import { pruneExpired } from "../../history/prune.ts";
 import { endShard, readShard } from "../../history/shards.ts";
 import { loadKind } from "../../runner/kinds.ts";
 import { isolate } from "../isolate.ts";
+import { isLocal } from "../local-runs.ts";
 import { log } from "../log.ts";
 import type { ServerSettings } from "../settings.ts";
 import type { Tenant } from "../tenant.ts";
@@ -123,7 +124,7 @@ export async function carryOutRun(shift: Shift, id: string): Promise<void> {
   const counts = `${pass} passed, ${fail} failed, ${inconclusive} inconclusive`;
   if (!(await keep(shift, job, run, `${name} (${counts})`))) return;
   log([`${name} ${run.status}: ${counts}.`, ...(run.unproven ?? [])].join(" "));
-  if (!run.unproven?.includes(CANCELLED)) {
+  if (!isLocal(job.entry) && !run.unproven?.includes(CANCELLED)) {
     await notify(tenant, run).catch((error) => log(`${name}: the webhook failed`, error));
   }
   await pruneExpired(store);

@@ -2,6 +2,7 @@ import type { Lock } from "../../history/database.ts";
 import { lockShard, openShards } from "../../history/shards.ts";
 import type { Store } from "../../history/store.ts";
 import { loadKind } from "../../runner/kinds.ts";
+import { isLocal, livingOwners } from "../local-runs.ts";
 import { type Job, listJobs } from "./jobs.ts";
 
 /** More than any pool of workers can start before the queue is looked at again. */
@@ -33,11 +34,20 @@ async function isFree(store: Store, work: Work): Promise<boolean> {
   return lock !== undefined;
 }
 
+/** The jobs for a server or worker, or for the stdio process that `owner` names. */
+async function jobsFor(store: Store, owner?: string): Promise<Job[]> {
+  // A client may start its process without the secrets that a server's runs need.
+  const jobs = (await listJobs(store)).filter(({ entry }) => !owner || isLocal(entry));
+  const others = jobs.map(({ entry }) => entry).filter(({ startedBy }) => startedBy !== owner);
+  const living = await livingOwners(store, others);
+  return jobs.filter(({ entry }) => !living.has(entry.startedBy));
+}
+
 /** What is waiting, and what a dead worker dropped, in the order to take it. */
-export async function openWork(store: Store, wanted: (job: Job) => boolean): Promise<Work[]> {
+export async function openWork(store: Store, owner?: string): Promise<Work[]> {
   const open: Work[] = [];
   const lanes = new Set<string>();
-  for (const job of (await listJobs(store)).filter(wanted)) {
+  for (const job of await jobsFor(store, owner)) {
     const { id, kind, environment = "", status } = job.entry;
     // A run that would only wait for its environment must not fill a worker's place meanwhile.
     const lane = `${kind} ${environment}`;
@@ -59,11 +69,11 @@ export async function openShardWork(store: Store): Promise<Work[]> {
 }
 
 /** The queue of one machine: the store's own rows. */
-export function localQueue(store: Store, wanted: (job: Job) => boolean = () => true): Queue {
+export function localQueue(store: Store, owner?: string): Queue {
   let open: Work[] = [];
   return {
     async refresh() {
-      open = await openWork(store, wanted);
+      open = await openWork(store, owner);
     },
     take: async () => open.shift(),
     close: async () => {},
