@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, lstatSync, realpathSync, statSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, posix, relative } from "node:path";
 import { promisify } from "node:util";
 import picomatch from "picomatch";
@@ -21,7 +21,10 @@ export const watchSection = z.strictObject({
   matrix: paths,
 });
 
-/** Absolute paths: the files that differ, committed or not, since this work left `ref`, and all. */
+/** A symbolic link, as `git ls-files -z --stage` lists it. */
+const LINK_ENTRY = /(?:^|\0)120000 [^\t]*\t([^\0]*)/g;
+
+/** Absolute paths: what differs, committed or not, since this work left `ref`; links; and all. */
 async function checkoutFiles(directory: string, ref: string) {
   const git = (cwd: string, ...args: string[]) =>
     promisify(execFile)("git", args, { cwd, maxBuffer: Number.POSITIVE_INFINITY }).then(
@@ -46,7 +49,9 @@ async function checkoutFiles(directory: string, ref: string) {
     ...(await list("diff", "--name-only", "--no-renames", base, "--")),
     ...(await list("ls-files", "--others", "--exclude-standard")),
   ];
-  return { changed, all: [...changed, ...(await list("ls-files"))] };
+  const staged = await git(root, "ls-files", "-z", "--stage");
+  const links = [...staged.matchAll(LINK_ENTRY)].map(([, name = ""]) => join(root, name));
+  return { changed, links, all: [...changed, ...(await list("ls-files"))] };
 }
 
 function contains(parent: string, path: string): boolean {
@@ -92,8 +97,6 @@ function mentionedFiles(project: Project, kind: KindName, changed: string[]): st
     );
 }
 
-const isLink = (file: string) => existsSync(file) && lstatSync(file).isSymbolicLink();
-
 /** Those of `kinds` whose config, inputs or watched paths changed since a git ref. */
 export async function changedKinds(project: Project, kinds: KindName[], ref: string) {
   const watch = project.has("watch") ? project.section("watch", watchSection) : {};
@@ -108,7 +111,7 @@ export async function changedKinds(project: Project, kinds: KindName[], ref: str
       if (files.all.some(test)) tests.push(test);
       else warnings.push(`watch.${kind} names ${pattern}, which matches no file that git sees.`);
     }
-    const links = files.all.filter((file) => tests.some((test) => test(file)) && isLink(file));
+    const links = files.links.filter((file) => tests.some((test) => test(file)));
     for (const path of [...links, ...mentionedFiles(project, kind, files.changed)])
       tests.push(within(project, path));
     if (tests.some((test) => files.changed.some(test))) changed.push(kind);
