@@ -1,5 +1,6 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { storeSuite } from "../../src/history/testing/store-suite.ts";
@@ -8,12 +9,13 @@ import {
   agentProject,
   createKey,
   linesOf,
+  mcpClient,
   restClient,
   serve,
   startService,
   until,
 } from "../server/support.ts";
-import { cli } from "../support/cli.ts";
+import { cli, ROOT } from "../support/cli.ts";
 import { folder } from "../support/folders.ts";
 import { startPostgres } from "../support/postgres.ts";
 
@@ -140,6 +142,28 @@ test("a sharded replay counts what a single one does, though a worker dies in it
   await workers[0].stop("SIGKILL");
   expect((await sharded).details).toEqual(single.details);
   await until(() => logged(workers, /shard (\S+) complete/g).length > 0);
+});
+
+test("runs over stdio stay on the client's checkout, even after its connections are cut", async () => {
+  const config = { name: "shop", history: await history(), server: { concurrency: 1 } };
+  const cwd = agentProject(config, { fault: "", hold: "" });
+  const args = [`${ROOT}dist/cli/mustdeny.js`, "mcp"];
+  const { client, call } = await mcpClient(
+    new StdioClientTransport({ command: process.execPath, args, cwd, stderr: "ignore" }),
+  );
+  onTestFinished(() => client.close());
+  const admin = new pg.Client(config.history.url);
+  await admin.connect();
+  await admin.query(`select pg_terminate_backend(pid) from pg_stat_activity
+    where datname = current_database() and pid <> pg_backend_pid()`);
+  await admin.end();
+
+  const { api } = await cluster(agentProject(config));
+  const start = async () => (await call("start_run", { kind: "agent" })).id;
+  const ids = [await start(), await start()];
+  expect((await api.run()).summary.pass).toBe(1);
+  rmSync(join(cwd, "hold"));
+  for (const id of ids) expect((await api.ended(id)).summary.fail).toBe(1);
 });
 
 test("a worker needs PostgreSQL", async () => {

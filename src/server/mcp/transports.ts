@@ -30,13 +30,20 @@ async function serveTenant(tenant: Tenant, secret: string | undefined, signal: A
   });
   const settings = serverSettings(tenant.project);
   const owner = newOwner();
-  const alive = await lockOwner(tenant.store, owner);
+  let alive = await lockOwner(tenant.store, owner);
   const worker = await startWorker(
     [tenant],
     { ...settings, concurrency: settings.concurrency || 2 },
     async ({ store }) => localQueue(store, owner),
   );
-  const server = createMcpServer(async () => ({ tenant, worker, owner, key: await keyOf() }));
+  const server = createMcpServer(async () => {
+    // The lock goes with its connection, as when PostgreSQL restarts.
+    const lost = alive?.lost.aborted ? alive : undefined;
+    if (lost) alive = undefined;
+    await lost?.release();
+    if (!alive) alive = (await lockOwner(tenant.store, owner)) ?? alive;
+    return { tenant, worker, owner, key: await keyOf() };
+  });
   const ended = once(process.stdin, "end", { signal }).catch(() => {});
   await server.connect(new StdioServerTransport());
   await ended;
