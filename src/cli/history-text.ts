@@ -18,7 +18,7 @@ const shortHash = (text = "none") => text.replace(/([\da-f]{10})[\da-f]{22,}/, "
 const counts = (it?: Summary) => (it ? `${it.pass}/${it.fail}/${it.inconclusive}` : "");
 const share = (it?: RunEntry["coverage"]) => (it ? `${it.probed} of ${it.total}` : "");
 
-export function runsText({ items, next }: Page<RunEntry>): string {
+export function runsText({ items, next }: Page<RunEntry>, filtered: boolean): string {
   const rows = items.map((run) => {
     const worse = run.changes && run.changes.newFailures + run.changes.lostCoverage > 0;
     const outcome = run.status === "complete" ? OUTCOMES[run.exitCode ?? 3] : run.status;
@@ -35,7 +35,7 @@ export function runsText({ items, next }: Page<RunEntry>): string {
   });
   const columns = ["ID", "STARTED (UTC)", "KIND", "OUTCOME", "PASS/FAIL/INC", "COVERAGE"];
   const more = next ? "\nThere are more: raise --limit." : "";
-  return tableOr("No runs are stored.", columns, rows) + more;
+  return tableOr(filtered ? "No stored run matches." : "No runs are stored.", columns, rows) + more;
 }
 
 export function comparisonText(run: Run): string {

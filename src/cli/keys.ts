@@ -18,8 +18,10 @@ function scopeFlag(value: string, earlier: Scope[] = []): Scope[] {
 }
 
 function expiryFlag(value: string): string {
-  const time = new Date(/^\d{4}-\d\d-\d\d/.test(value) ? value : Date.now() + durationFlag(value));
-  if (Number.isNaN(time.getTime()))
+  const [day] = /^\d{4}-\d\d-\d\d/.exec(value) ?? [];
+  const time = new Date(day ? value : Date.now() + durationFlag(value));
+  // A Date takes 31 February for a day in March.
+  if (Number.isNaN(time.getTime()) || (day && !new Date(day).toISOString().startsWith(day)))
     throw new InvalidArgumentError("Give a date such as 2030-01-31.");
   return time.toISOString();
 }

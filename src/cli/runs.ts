@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { Argument, type Command, Option } from "commander";
+import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { MustdenyError } from "../core/errors.ts";
 import { exitCode } from "../core/exit-code.ts";
 import { KINDS, type KindName, type Run } from "../core/run.ts";
@@ -60,6 +60,12 @@ function seriesCommand(parent: Command, name: string, summary: string): Command 
     .option("--mode <name>", "a subcommand's runs, such as replay or check");
 }
 
+/** What is pruned cannot be brought back, so a unit that may be misread is refused. */
+function ageFlag(value: string): number {
+  if (!/\d\s*m\b/i.test(value)) return durationFlag(value);
+  throw new InvalidArgumentError('"m" may mean minutes or months. Write 30min, or 180d.');
+}
+
 export function define(command: Command): void {
   storeCommand(command, "list", "list stored runs, newest first")
     .addOption(new Option("--kind <kind>", "only this kind").choices(KINDS))
@@ -68,7 +74,7 @@ export function define(command: Command): void {
     .action(async (flags: ProjectFlags & { kind?: KindName; limit: number }) => {
       const filter = { ...flags, environment: flags.env };
       const page = await inStore(flags, (store) => listRuns(store, filter));
-      show(flags, page.items, () => runsText(page));
+      show(flags, page.items, () => runsText(page, Boolean(flags.kind ?? flags.env)));
     });
 
   storeCommand(command, "show <run>", "print a stored run, or one in a file")
@@ -137,7 +143,7 @@ export function define(command: Command): void {
   });
 
   storeCommand(command, "prune", "delete old runs")
-    .option("--older-than <duration>", "those older than this, such as 90d", durationFlag)
+    .option("--older-than <duration>", "those older than this, such as 90d", ageFlag)
     .option("--keep <number>", "but keep this many of each kind and environment", wholeNumber(0))
     .action(async (flags: ProjectFlags & { olderThan?: number; keep?: number }) => {
       const { olderThan: olderThanMs, keep } = flags;

@@ -103,7 +103,7 @@ export interface RunEntry {
   status: "queued" | "running" | "complete" | "interrupted";
   /** Until it runs, when it was queued. */
   startedAt: string;
-  /** "cli", "import", "schedule", "mcp" or "key:" and a key's id. */
+  /** "cli", "import", "schedule", "key:" and a key's id, or "mcp:" and a stdio process's. */
   startedBy: string;
   mode?: string;
   environment?: string;

@@ -131,6 +131,18 @@ test("imports runs once, whole or not at all, and keeps them when the folder is 
   expect((await after("runs", "prune", "--keep", "1")).stdout).toBe("Pruned 1 run.\n");
 });
 
+test.each([
+  ["runs prune --older-than 6m", 2, "minutes or months"],
+  ["runs prune --older-than 30min", 0, "Pruned 0 runs."],
+  ["runs list --env typo", 0, "No stored run matches."],
+  ["keys create --scope reliability:run --expires 2030-02-31", 2, "Give a date"],
+  ["keys create --scope reliability:run --expires 2030-02-28", 0, "copy it now"],
+])("`%s` exits %i", async (command, status, said) => {
+  const { code, stdout, stderr } = await cli(command.split(" "), { cwd: agentProject() });
+  expect(stdout + stderr).toContain(said);
+  expect(code).toBe(status);
+});
+
 test("a newer store is refused untouched, and costs a run only a warning", async () => {
   const cwd = agentProject({}, { fault: "" });
   const file = join(cwd, ".mustdeny/history.db");
