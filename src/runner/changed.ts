@@ -21,8 +21,8 @@ export const watchSection = z.strictObject({
   matrix: paths,
 });
 
-/** A symbolic link, as `git ls-files -z --stage` lists it. */
-const LINK_ENTRY = /(?:^|\0)120000 [^\t]*\t([^\0]*)/g;
+/** How `git ls-files --stage` starts the entry of a symbolic link. */
+const LINK_MODE = "120000 ";
 
 /** Absolute paths: what differs, committed or not, since this work left `ref`; links; and all. */
 async function checkoutFiles(directory: string, ref: string) {
@@ -41,17 +41,15 @@ async function checkoutFiles(directory: string, ref: string) {
   // A shallow clone may lack the common ancestor. The plain difference runs no fewer kinds.
   const base = await git(root, "merge-base", commit, "HEAD").catch(() => commit);
   const list = async (command: string, ...args: string[]) =>
-    (await git(root, command, "-z", ...args))
-      .split("\0")
-      .filter(Boolean)
-      .map((name) => join(root, name));
+    (await git(root, command, "-z", ...args)).split("\0").filter(Boolean);
   const changed = [
     ...(await list("diff", "--name-only", "--no-renames", base, "--")),
     ...(await list("ls-files", "--others", "--exclude-standard")),
-  ];
-  const staged = await git(root, "ls-files", "-z", "--stage");
-  const links = [...staged.matchAll(LINK_ENTRY)].map(([, name = ""]) => join(root, name));
-  return { changed, links, all: [...changed, ...(await list("ls-files"))] };
+  ].map((name) => join(root, name));
+  const tracked = await list("ls-files", "--stage");
+  const pathOf = (entry: string) => join(root, entry.slice(entry.indexOf("\t") + 1));
+  const links = tracked.filter((entry) => entry.startsWith(LINK_MODE)).map(pathOf);
+  return { changed, links, all: [...changed, ...tracked.map(pathOf)] };
 }
 
 function contains(parent: string, path: string): boolean {

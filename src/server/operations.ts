@@ -130,10 +130,9 @@ export async function cancelRun(caller: Caller, id: string): Promise<RunEvent> {
 
 export async function compareRuns(
   caller: Caller,
-  id: string,
+  run: Run,
   baselineId?: string,
 ): Promise<Comparison> {
-  const run = await endedRun(caller, id);
   const baseline =
     baselineId === undefined
       ? await previousRun(caller.tenant.store, run)

@@ -129,11 +129,10 @@ export function createMcpServer(identify: () => Promise<Caller>): McpServer {
     "compare_runs",
     "List a run's new failures, lost coverage, newly inconclusive results and fixes. Only exitCode 0 means that nothing got worse.",
     { id, baseline: z.string().optional().describe("A run's id. The default is the run before.") },
-    async (caller, { id, baseline }) =>
-      briefComparison(
-        await runs.endedRun(caller, id),
-        await runs.compareRuns(caller, id, baseline),
-      ),
+    async (caller, { id, baseline }) => {
+      const run = await runs.endedRun(caller, id);
+      return briefComparison(run, await runs.compareRuns(caller, run, baseline));
+    },
   );
   tool(
     "list_runs",

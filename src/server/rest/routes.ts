@@ -130,7 +130,8 @@ export const routes = [
     query: { baseline: z.string().optional() },
     answer: shapes.comparisonSchema,
     refusals: [409, 422],
-    handle: ({ caller, id, query }) => runs.compareRuns(caller, id, query.baseline),
+    handle: async ({ caller, id, query }) =>
+      runs.compareRuns(caller, await runs.endedRun(caller, id), query.baseline),
   }),
   route({
     at: "GET /trends",
