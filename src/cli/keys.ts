@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError } from "commander";
+import { z } from "zod";
 import { SCOPES, type Scope } from "../core/api.ts";
 import { withStore } from "../history/store.ts";
 import { requireConfig } from "../runner/require-config.ts";
@@ -21,7 +22,7 @@ function expiryFlag(value: string): string {
   const [day] = /^\d{4}-\d\d-\d\d/.exec(value) ?? [];
   const time = new Date(day ? value : Date.now() + durationFlag(value));
   // A Date takes 31 February for a day in March.
-  if (Number.isNaN(time.getTime()) || (day && !new Date(day).toISOString().startsWith(day)))
+  if (Number.isNaN(time.getTime()) || (day && !z.iso.date().safeParse(day).success))
     throw new InvalidArgumentError("Give a date such as 2030-01-31.");
   return time.toISOString();
 }

@@ -14,7 +14,12 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** `[value].flat()`, at a tenth of its cost. */
-export function listOf<T>(value: T | T[]): T[] {
+/** The value if it is a list, and otherwise an empty one. */
+export function listOrNone(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+/** `[value].flat()` without the copy, for paths that every request takes. */
+export function asList<T>(value: T | T[]): T[] {
   return Array.isArray(value) ? value : [value];
 }

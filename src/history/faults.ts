@@ -1,20 +1,18 @@
-import { isRecord } from "../core/collections.ts";
+import { isRecord, listOrNone } from "../core/collections.ts";
 import type { Result } from "../core/run.ts";
-
-/** An imported result's evidence may have any shape. */
-const listIn = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 /** Each assertion of a case that was violated, and each tool whose call violated it. */
 function violations({ checks, calls }: Record<string, unknown>): string[] {
+  // An imported result's evidence may have any shape.
   const toolOf = (index: unknown) => {
-    const call = listIn(calls)[Number(index)];
+    const call = listOrNone(calls)[Number(index)];
     return isRecord(call) ? call.name : undefined;
   };
-  return listIn(checks)
+  return listOrNone(checks)
     .filter(isRecord)
     .filter(({ status }) => status === "violated")
     .flatMap((check) =>
-      [undefined, ...listIn(check.calls).map(toolOf)].map((tool) =>
+      [undefined, ...listOrNone(check.calls).map(toolOf)].map((tool) =>
         JSON.stringify([check.expected, tool]),
       ),
     );

@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import { groupBy, listOf } from "../../core/collections.ts";
+import { asList, groupBy } from "../../core/collections.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { GuardsEvidence } from "../../core/evidence/guards.ts";
 import type { Gap, Result } from "../../core/run.ts";
@@ -55,7 +55,7 @@ export async function execute(session: OpenSession, tasks: Scheduled[]): Promise
 
   async function runGroup([target, group]: [string, Scheduled[]]): Promise<void> {
     for (const task of group) {
-      const outcomes = listOf(await outcomeOf(task));
+      const outcomes = asList(await outcomeOf(task));
       told.set(task, { outcomes, time: now() });
       context.progress({ phase: "probing", done: told.size, total: tasks.length });
     }

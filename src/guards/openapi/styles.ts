@@ -1,5 +1,5 @@
 import { isLosslessNumber, stringify } from "lossless-json";
-import { isRecord, listOf } from "../../core/collections.ts";
+import { asList, isRecord } from "../../core/collections.ts";
 import type { Spelling } from "./model.ts";
 
 type Escape = (text: string) => string;
@@ -21,7 +21,7 @@ export function textOf(value: unknown): string {
 
 /** A list's items; an object's keys and values, as "key=value" when exploded; or the one value. */
 function piecesOf(value: unknown, explode: boolean, encode: Escape): string[] {
-  if (!isObject(value)) return listOf(value).map((item) => encode(textOf(item)));
+  if (!isObject(value)) return asList(value).map((item) => encode(textOf(item)));
   const pairs = Object.entries(value).map(([key, item]) => [encode(key), encode(textOf(item))]);
   return explode ? pairs.map((pair) => pair.join("=")) : pairs.flat();
 }

@@ -48,7 +48,7 @@ export function resourceNamed(name: string, resources: Resource[], preferred: Pr
 const BATCH_STEP = /[/:]_?(batch|bulk|lookup|search|export)([-_]?(get|read|update|delete))?$/i;
 
 /** The resource that a bare `id` or `ids` stands for: that of `/invoices` or `/invoices/batch`. */
-export function resourceListed(
+function resourceListed(
   name: string,
   { method, path }: Operation,
   resources: Resource[],
@@ -62,6 +62,19 @@ export function resourceListed(
   return choose(
     resources.filter(({ slot }) => slot?.names.length === 1 && collectionOf(slot) === collection),
     preferred,
+  );
+}
+
+/** The resource that one of an operation's parameters or body fields names. */
+export function resourceInField(
+  name: string,
+  operation: Operation,
+  resources: Resource[],
+  preferred: Preferred,
+) {
+  return (
+    resourceListed(name, operation, resources, preferred) ??
+    resourceNamed(name, resources, preferred)
   );
 }
 

@@ -2,14 +2,7 @@ import { matcher } from "../../project/patterns.ts";
 import type { KeyPath } from "../../project/source.ts";
 import type { Operation } from "../openapi/model.ts";
 import type { Missing } from "../probes/probe.ts";
-import {
-  type Bound,
-  bindSlot,
-  type Preferred,
-  refTo,
-  resourceListed,
-  resourceNamed,
-} from "./bind.ts";
+import { type Bound, bindSlot, type Preferred, refTo, resourceInField } from "./bind.ts";
 import { fill, type Sources } from "./fill.ts";
 import { lackOfObject, lackOfValue } from "./hints.ts";
 import { isWrite } from "./methods.ts";
@@ -120,8 +113,7 @@ export function compose(catalog: Catalog, order: Order): Recipe | Missing {
       const ownName = byName ? /^(id|slug|handle|username|login)$/ : /^(id|slug|handle)$/;
       const itself = creates && (ownName.test(name) || roleIn(name, creates.nouns));
       if (itself && schema.type === "string" && !schema.format) return MARKER;
-      const listed = resourceListed(name, operation, resources, preferred);
-      const named = listed ?? resourceNamed(name, resources, preferred);
+      const named = resourceInField(name, operation, resources, preferred);
       const wording = role !== "read" && /name$/i.test(name) && !pointsSomewhere(name);
       if (named && readsAsId(name, schema) && !wording) return prefer(refTo(named, name, schema));
       if (role === "read" && SEARCH_NAME.test(name)) return MARKER_PREFIX;

@@ -1,4 +1,4 @@
-import { refTo, resourceListed, resourceNamed } from "./bind.ts";
+import { refTo, resourceInField } from "./bind.ts";
 import { isIdName, readsAsId, roleIn } from "./names.ts";
 import type { Field, Recipe } from "./recipe.ts";
 import { lineOf, type Resource } from "./resources.ts";
@@ -24,10 +24,7 @@ export function optionalMentions(recipe: Recipe, resources: Resource[]): Field[]
       }
     } else if (flat.type !== "boolean") {
       const nests = role === "create" && /^parent_?id$/i.test(name);
-      const named = nests
-        ? own
-        : (resourceListed(name, operation, resources, preferred) ??
-          resourceNamed(name, resources, preferred));
+      const named = nests ? own : resourceInField(name, operation, resources, preferred);
       if (!named || named.shared || (named === own && role !== "create")) return;
       if (named === own && !/^(parent|source|from)/i.test(name)) return;
       const asked = roleIn(name, named.nouns) ?? "";

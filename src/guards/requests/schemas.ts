@@ -1,4 +1,4 @@
-import { isRecord } from "../../core/collections.ts";
+import { isRecord, listOrNone } from "../../core/collections.ts";
 import type { Schema } from "../openapi/model.ts";
 
 /** A schema with its `allOf` merged and one branch of each choice taken. */
@@ -12,12 +12,8 @@ const MAX_DEPTH = 100;
 const ANY: Flat = { type: undefined, properties: {}, required: [] };
 const flattened = new WeakMap<object, Flat>();
 
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
-}
-
 function branchOf(choices: unknown): unknown[] {
-  return listOf(choices)
+  return listOrNone(choices)
     .filter((choice) => isRecord(choice) && choice.type !== "null")
     .slice(0, 1);
 }
@@ -28,10 +24,10 @@ export function flatten(schema: unknown, depth = 0): Flat {
   if (known) return known;
   // A schema that includes itself adds nothing the second time.
   flattened.set(schema, ANY);
-  const parts = [...listOf(schema.allOf), ...branchOf(schema.oneOf), ...branchOf(schema.anyOf)];
+  const parts = [...listOrNone(schema.allOf), ...branchOf(schema.oneOf), ...branchOf(schema.anyOf)];
   const all = [...parts.map((part) => flatten(part, depth + 1)), schema];
   const properties = Object.assign({}, ...all.map((each) => each.properties).filter(isRecord));
-  const required = all.flatMap((each) => listOf(each.required).map(String));
+  const required = all.flatMap((each) => listOrNone(each.required).map(String));
   const merged: Schema = Object.assign({}, ...all);
   const stated = all.flatMap((each) => each.type).find((type) => type && type !== "null");
   const implied = Object.keys(properties).length > 0 ? "object" : merged.items && "array";
@@ -47,7 +43,9 @@ export function isNumeric(schema: unknown): boolean {
 
 /** The values that a schema lists, if it lists any. */
 export function choicesOf(schema: Flat): unknown[] {
-  return "const" in schema ? [schema.const] : listOf(schema.enum).filter((each) => each !== null);
+  return "const" in schema
+    ? [schema.const]
+    : listOrNone(schema.enum).filter((each) => each !== null);
 }
 
 /** Whether an answer is a list, bare or wrapped. Undefined where the document does not say. */

@@ -45,7 +45,7 @@ function partnersOf({ join }: LogFormat, task: Task): (line: Line) => Line | und
 
 /** Replays chunks on one thread, in the order of the log, into one ledger. */
 export function createReplayer(job: ReplayJob): { ledger: Ledger; run(task: Task): TaskResult } {
-  // V8 sometimes guesses that events live long and puts them in its old space, at half the speed.
+  // V8 sometimes guesses that events live long and puts them in its old space, which is far slower.
   setFlagsFromString("--no-allocation-site-pretenuring");
   const ledger = new Ledger(job);
   const { counts, rules } = ledger;
